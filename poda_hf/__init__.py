@@ -1,0 +1,30 @@
+"""Few-shot named entity recognition for Hugging Face."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from poda_hf.pipelines import pipeline
+    from poda_hf.trainers.arguments import PodaTrainingArguments
+    from poda_hf.trainers.collator import PodaCollator
+    from poda_hf.trainers.poda import PodaTrainer
+
+__version__ = "0.1.0"
+__all__ = ["METRIC_PATH", "PodaCollator", "PodaTrainer", "PodaTrainingArguments", "pipeline"]
+
+METRIC_PATH = str(Path(__file__).parent / "metric" / "generative_ner.py")
+
+# Imported on first use: these need torch, which the commands that only read files must not wait for.
+_HOMES = {
+    "PodaCollator": "poda_hf.trainers.collator",
+    "PodaTrainer": "poda_hf.trainers.poda",
+    "PodaTrainingArguments": "poda_hf.trainers.arguments",
+    "pipeline": "poda_hf.pipelines",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

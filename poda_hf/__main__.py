@@ -1,0 +1,3 @@
+from poda_hf.cli import main
+
+main()
