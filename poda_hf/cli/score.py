@@ -1,0 +1,53 @@
+"""`poda score`: a file of predictions against a gold file."""
+
+import argparse
+from collections.abc import Sequence
+from os.path import commonprefix
+
+from poda_hf.cli.options import add_input_options
+from poda_hf.errors import PodaError
+from poda_hf.readers import read_records
+from poda_hf.reports.scores import print_scores
+from poda_hf.scoring import score
+from poda_hf.spans import Record
+
+
+def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
+    parser.add_argument("gold", metavar="GOLD", help="the labelled file; --format and --encoding describe it")
+    parser.add_argument("predicted", metavar="PREDICTED", help="the same texts, with predicted entities")
+    parser.add_argument("--json", action="store_true", help="print the scores as JSON")
+    parser.add_argument("--io", action="store_true", help="merge neighbours of one type, as IO tags do")
+    add_input_options(parser)
+    args = parser.parse_args(argv)
+    if args.gold == args.predicted == "-":
+        raise PodaError("only one of the two files can be standard input")
+
+    gold = list(read_records(args.gold, format=args.format, encoding=args.encoding))
+    predicted = list(read_records(args.predicted))
+    _check_same_texts(gold, predicted, args.gold, args.predicted)
+    scores = score(
+        [record["entities"] for record in predicted],
+        [record["entities"] for record in gold],
+        texts=[record["text"] for record in gold],
+        io=args.io,
+    )
+    print_scores(scores, as_json=args.json)
+
+
+def _check_same_texts(
+    gold: list[Record], predicted: list[Record], gold_name: str, predicted_name: str
+) -> None:
+    faults = []
+    if len(gold) != len(predicted):
+        faults.append(f"{gold_name} has {len(gold)} records but {predicted_name} has {len(predicted)}")
+    for number, (one, other) in enumerate(zip(gold, predicted, strict=False), 1):
+        if one["text"] != other["text"]:
+            start = max(0, len(commonprefix([one["text"], other["text"]])) - 20)
+            shown = slice(start, start + 60)
+            faults.append(
+                f"the texts of record {number} differ: {one['text'][shown]!r} in {gold_name}, "
+                f"{other['text'][shown]!r} in {predicted_name}"
+            )
+            break
+    if faults:
+        raise PodaError("; ".join(faults))

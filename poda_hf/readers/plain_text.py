@@ -1,0 +1,22 @@
+"""Text without labels: one text a line, or the whole file as one."""
+
+from collections.abc import Iterator
+
+from poda_hf.errors import PodaError
+from poda_hf.readers.source import Source
+from poda_hf.spans import Record
+
+
+def read(source: Source) -> Iterator[Record]:
+    if source.labelled:
+        found = "is empty" if not source.head else "looks like plain text, with no labels"
+        raise PodaError(
+            f"{source.name} {found}. A labelled file has a token and a tag on each line, or JSON lines like "
+            '{"text": "Ida left", "entities": [{"start": 0, "end": 3, "label": "PER"}]}'
+        )
+    if source.format == "document":
+        source.announce("one document")
+        yield {"text": source.text()}
+    else:
+        source.announce("plain text, one text a line")
+        yield from ({"text": line} for _, line in source.numbered_lines())
