@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import regex
 
@@ -13,12 +13,13 @@ from poda_hf.spans import Span
 TokenSpan: TypeAlias = tuple[int, int, str]
 """First token, the token after the last, and the label."""
 
-OUTSIDE = frozenset({"O", "o", "OTHER", "Other", "other", "", "_", "-"})
+_OTHER = frozenset({"OTHER", "Other", "other"})
+OUTSIDE = _OTHER | {"O", "o", "", "_", "-"}
 UNNAMED_LABEL = "ENTITY"
 
 # BILOU and BMES are BIOES under other letters.
 _POSITIONS = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
-_PREFIXED = regex.compile(r"(?i:(?P<position>[BIMELSU]))[-_](?P<label>\w.*)")
+_PREFIXED = regex.compile(r"(?i:(?P<position>[BIMELSU]))[-_](?P<label>\S.*)")
 _SUFFIXED = regex.compile(r"(?P<label>\w.+)[-_](?P<position>[BIES])")
 # Hangul is absent: Korean is written with spaces.
 UNSPACED = regex.compile(
@@ -35,22 +36,30 @@ def split_tag(tag: str) -> tuple[str, str] | None:
     return (_POSITIONS[match["position"].upper()], match["label"]) if match else None
 
 
-def marks_positions(tags: Iterable[str]) -> bool:
-    """Whether the tags are like `B-PER` rather than `PER`. Among bare labels, `e-mail` is one more."""
-    inside = set(tags) - OUTSIDE
-    marked = {tag for tag in inside if split_tag(tag)}
-    return marked == inside or any(tag[0].isupper() or tag[:2] in ("b-", "i-") for tag in marked)
+class Scheme(NamedTuple):
+    positions: bool = True
+    """Whether tags are like `B-PER`, rather than bare labels like `PER`."""
+    outside: frozenset[str] = OUTSIDE
 
 
-def tags_to_spans(tags: Sequence[str], *, positions: bool = True) -> list[TokenSpan]:
-    """Reads IOB1, IOB2, BIOES and BILOU, or bare labels with `positions=False`.
+def find_scheme(tags: Iterable[str]) -> Scheme:
+    """Among bare labels, `e-mail` is one more; and so is `OTHER`, unless there is no `O`."""
+    used = set(tags)
+    marked = {tag for tag in used if split_tag(tag)}
+    if marked and (
+        marked == used - OUTSIDE or any(tag[0].isupper() or tag[:2] in ("b-", "i-") for tag in marked)
+    ):
+        return Scheme()
+    return Scheme(positions=False, outside=OUTSIDE - _OTHER if "O" in used else OUTSIDE)
 
-    As in conlleval, a tag that continues nothing opens a mention.
-    """
+
+def tags_to_spans(tags: Sequence[str], scheme: Scheme | None = None) -> list[TokenSpan]:
+    """Reads IO, IOB1, IOB2, BIOES and BILOU. As in conlleval, a stray I- opens a mention."""
+    positions, outside = scheme or find_scheme(tags)
     spans: list[TokenSpan] = []
     open_label = None
     for index, tag in enumerate(tags):
-        if tag in OUTSIDE:
+        if tag in outside:
             open_label = None
             continue
         parts = split_tag(tag) if positions else ("I", tag)
@@ -73,6 +82,20 @@ def spans_to_tags(spans: Iterable[TokenSpan], length: int) -> list[list[str]]:
             levels.append(level := ["O"] * length)
         level[start:end] = [f"B-{label}"] + [f"I-{label}"] * (end - start - 1)
     return levels
+
+
+def locate_tokens(text: str, tokens: object) -> list[Span] | None:
+    """Where each token lies in the text; None unless the tokens and white space make up all of it."""
+    if not isinstance(tokens, list | tuple):
+        return None
+    spans, end = [], 0
+    for token in tokens:
+        start = text.find(token, end) if isinstance(token, str) else -1
+        if start < 0 or text[end:start].strip():
+            return None
+        end = start + len(token)
+        spans.append((start, end))
+    return None if text[end:].strip() else spans
 
 
 def join_tokens(tokens: Sequence[str]) -> tuple[str, list[Span]]:

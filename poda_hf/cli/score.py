@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import zip_longest
 
 from poda_hf.cli.options import add_input_options
 from poda_hf.errors import PodaError
@@ -42,8 +42,9 @@ def _check_same_texts(
         faults.append(f"{gold_name} has {len(gold)} records but {predicted_name} has {len(predicted)}")
     for number, (one, other) in enumerate(zip(gold, predicted, strict=False), 1):
         if one["text"] != other["text"]:
-            start = max(0, len(commonprefix([one["text"], other["text"]])) - 20)
-            shown = slice(start, start + 60)
+            pairs = enumerate(zip_longest(one["text"], other["text"]))
+            first = next(index for index, (left, right) in pairs if left != right)
+            shown = slice(max(0, first - 20), first + 40)
             faults.append(
                 f"the texts of record {number} differ: {one['text'][shown]!r} in {gold_name}, "
                 f"{other['text'][shown]!r} in {predicted_name}"

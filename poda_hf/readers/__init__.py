@@ -1,56 +1,69 @@
 """One reader for every command: any supported file in, records out."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from poda_hf.errors import PodaError
-from poda_hf.readers import columns, json_file, plain_text
+from poda_hf.readers import brat, columns, dataset, json_file, lu_roth, plain_text, spacy_iob, spreadsheet
 from poda_hf.readers.reading import Reading
 from poda_hf.readers.rows import read_row
 from poda_hf.readers.source import Source, rereadable
 from poda_hf.spans import Record
 
-__all__ = ["FORMAT_NAMES", "clean_record", "read_records"]
+__all__ = ["FORMAT_NAMES", "clean_record", "read_dataset", "read_records"]
 
 # In the order that they are tried. Plain text is what remains.
-_DETECTED = {"json": json_file, "conll": columns}
+_DETECTED = {
+    "parquet": dataset,
+    "brat": brat,
+    "json": json_file,
+    "spacy-iob": spacy_iob,
+    "lu-roth": lu_roth,
+    "csv": spreadsheet,
+    "conll": columns,
+}
 _FORMATS = _DETECTED | {
     "text": plain_text,
     "document": plain_text,
     "jsonl": json_file,
+    "tsv": spreadsheet,
     "doccano": json_file,
     "doccano-utf16": json_file,
 }
-FORMAT_NAMES = tuple(_FORMATS)
+FORMAT_NAMES = tuple(sorted(_FORMATS))
 
 
 def read_records(
     path: str | Path, *, format: str | None = None, encoding: str | None = None, labelled: bool = True
 ) -> Iterator[Record]:
-    """The records of a file, or of standard input for `-`.
+    """The records of a file, of standard input for `-`, or of a dataset for `hf:NAME[:CONFIG]:SPLIT`.
 
     With `labelled=False` they have no `entities`: labels are not looked at, and plain text is accepted.
     """
     if format is not None and format not in _FORMATS:
         raise PodaError(f"unknown format {format!r}; choose from {', '.join(FORMAT_NAMES)}")
+    if str(path).startswith(dataset.HUB_PREFIX):
+        reading = Reading(str(path), labelled, announced=False)
+        yield from _reported(dataset.read_named(reading), reading)
+        return
     name = "standard input" if str(path) == "-" else str(path)
     with rereadable(path) as file:
         source = Source(name, labelled, format, announced=False, path=file, encoding=encoding)
-        empty = True
-        for record in (_FORMATS[format] if format else _detect(source)).read(source):
-            empty = False
-            yield record
-    source.report()
-    if empty and labelled:
-        raise PodaError(f"{name} holds no labelled text")
+        yield from _reported((_FORMATS[format] if format else _detect(source)).read(source), source)
+
+
+def read_dataset(rows: Iterable[Mapping[str, Any]], name: str, *, labelled: bool = True) -> Iterator[Record]:
+    """The records of a `datasets.Dataset` or a list of rows. A `ClassLabel` gives its tags their names."""
+    reading = Reading(name, labelled)
+    return _reported(dataset.read_loaded(rows, reading), reading)
 
 
 def clean_record(row: Mapping[str, Any], where: str) -> Record:
     """One labelled record or `datasets` row, checked as a file's would be. Errors start with `where`."""
     reading = Reading(where)
-    records = read_row(row, where, reading)
+    records = read_row(dataset.as_json(row), where, reading)
     if len(records) != 1:
         raise PodaError(f"{where}: expected one annotated text, found {len(records)}")
     reading.report()
@@ -59,3 +72,13 @@ def clean_record(row: Mapping[str, Any], where: str) -> Record:
 
 def _detect(source: Source) -> ModuleType:
     return next((reader for reader in _DETECTED.values() if reader.matches(source)), plain_text)
+
+
+def _reported(records: Iterable[Record], reading: Reading) -> Iterator[Record]:
+    empty = True
+    for record in records:
+        empty = False
+        yield record
+    reading.report()
+    if empty and reading.labelled:
+        raise PodaError(f"{reading.name} holds no labelled text")

@@ -1,12 +1,21 @@
 """CoNLL-style files: one token a line with its tags, and a blank line after each sentence."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from poda_hf.errors import PodaError
 from poda_hf.readers.source import Source
-from poda_hf.readers.token_table import Sentence, find_tag_columns, find_token_column, is_tag, read_sentences
+from poda_hf.readers.table_layout import (
+    TAG_NAME,
+    TOKEN_NAME,
+    find_sentence_column,
+    find_tag_columns,
+    find_token_column,
+    is_tag,
+    named,
+    usual_rows,
+)
+from poda_hf.readers.token_table import Sentence, read_sentences, split_by_column
 from poda_hf.spans import Record
 from poda_hf.tags import split_tag
 
@@ -20,7 +29,7 @@ def matches(source: Source) -> bool:
     if any(_DECLARATION.match(line) for line in source.head):
         return True
     rows = _token_rows(source.head)
-    regular = _of_usual_width(rows)
+    regular = usual_rows(rows)
     if not regular or len(regular[0]) < 2 or len(regular) < 0.5 * len(rows):
         return False
     columns = [[row[column] for row in regular] for column in find_tag_columns(regular)]
@@ -39,16 +48,22 @@ def _convinces(tags: list[str], lines: int, labelled: bool) -> bool:
 
 
 def read(source: Source) -> Iterator[Record]:
-    sample = _of_usual_width(_token_rows(source.head))
+    sample = usual_rows(_token_rows(source.head))
     if not sample:
         return
     width, guessed = len(sample[0]), find_tag_columns(sample)
     sentences = _split_sentences(source, width, guessed)
     rows = [row for sentence in sentences for row in sentence.rows]
+    if rows and named(rows[0], TOKEN_NAME) and named(rows[0], TAG_NAME) and not any(map(is_tag, rows[0])):
+        del rows[0], sentences[0].rows[0], sentences[0].numbers[0]  # A header.
+        sentences = [sentence for sentence in sentences if sentence.rows]
     if not rows:
         return
     token_column, tag_columns = _declared_columns(source, width) or _guessed_columns(rows, source)
-    if token_column and all(row[0][:1].isdigit() for row in rows):
+    if len(sentences) == 1 and (sentence_columns := find_sentence_column(rows, tag_columns)):
+        token_column = find_token_column(rows, [*tag_columns, *sentence_columns])
+        sentences = split_by_column(sentences, sentence_columns)
+    elif token_column and all(row[0][:1].isdigit() for row in rows):
         _drop_ranges(sentences)
     tags = ", ".join(str(column + 1) for column in tag_columns) or "none"
     source.announce(f"columns (tokens in {token_column + 1}, tags in {tags})")
@@ -70,12 +85,6 @@ def _token_rows(lines: Iterable[str]) -> list[list[str]]:
         for row in rows
         if not row[0].startswith("-DOCSTART-") and (not row[0].startswith("#") or any(map(is_tag, row)))
     ]
-
-
-def _of_usual_width(rows: list[list[str]]) -> list[list[str]]:
-    widths = Counter(len(row) for row in rows if any(map(is_tag, row))) or Counter(map(len, rows))
-    width = max(widths, key=widths.__getitem__, default=0)
-    return [row for row in rows if len(row) == width]
 
 
 def _split_sentences(source: Source, width: int, tag_columns: list[int]) -> list[Sentence]:

@@ -1,7 +1,7 @@
 """One entity as tools write it, and the checks that every entity passes."""
 
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from numbers import Integral, Real
 from typing import Any
 
@@ -11,6 +11,9 @@ from poda_hf.spans import Entity, Span, in_reading_order
 
 
 def parse_entities(items: Any) -> list[Entity]:
+    # `datasets` may hold a list of objects as an object of lists.
+    if isinstance(items, Mapping) and items and all(isinstance(column, list) for column in items.values()):
+        items = [dict(zip(items, values, strict=True)) for values in zip_longest(*items.values())]
     if not isinstance(items, list | tuple):
         raise PodaError(f"expected a list of entities, found {shorten(items)}")
     return [parse_entity(item) for item in items]

@@ -7,7 +7,7 @@ from typing import Any
 
 from poda_hf.errors import PodaError
 from poda_hf.readers.reading import located
-from poda_hf.readers.rows import read_row
+from poda_hf.readers.rows import is_offsets_pair, read_row, wrapped_rows
 from poda_hf.readers.source import Source
 from poda_hf.spans import Record
 
@@ -53,19 +53,17 @@ def _values(text: str, number: int, source: Source) -> Iterator[tuple[str, Any]]
         counted = position
         with located(source.line(number)):
             value, end = _decode(text, position)
-        if isinstance(value, list) and not is_pair(value):
+        if isinstance(value, list) and not is_offsets_pair(value):
             for index, item in enumerate(value, 1):
                 start = _skip_gap(text, position + 1 if index == 1 else position)
                 number += text.count("\n", counted, start)
                 counted, position = start, _DECODER.raw_decode(text, start)[1]
                 yield f"{source.line(number)}, item {index}", item
+        elif rows := wrapped_rows(value):
+            yield from ((f"{source.line(number)}, item {index}", row) for index, row in enumerate(rows, 1))
         else:
             yield source.line(number), value
         position = _skip_gap(text, end)
-
-
-def is_pair(value: Any) -> bool:
-    return len(value) == 2 and isinstance(value[0], str) and isinstance(value[1], dict)
 
 
 def _skip_gap(text: str, position: int) -> int:

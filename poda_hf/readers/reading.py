@@ -54,6 +54,13 @@ def find_key(row: Mapping[str, Any], *names: str, holding: type | tuple[type, ..
     return None
 
 
+def objects(row: Mapping[str, Any], key: str) -> list[Mapping[str, Any]]:
+    items = row.get(key) or []
+    if not isinstance(items, list) or not all(isinstance(item, Mapping) for item in items):
+        raise PodaError(f"{key!r} should be a list of objects, found {shorten(items)}")
+    return items
+
+
 def without(row: Mapping[str, Any], *keys: str | None) -> dict[str, Any]:
     return {key: value for key, value in row.items() if key not in keys}
 

@@ -28,6 +28,8 @@ class Source(Reading):
 
     @cached_property
     def sample(self) -> bytes:
+        if self.path.is_dir():
+            raise PodaError(f"{self.name} is a folder; name a file")
         with self.path.open("rb") as stream:
             sample = bytearray(stream.read(_SAMPLE_BYTES))
             while sample[-1:] >= b"\x80" and (more := stream.read(2)):  # Stop between two characters.
@@ -66,7 +68,8 @@ class Source(Reading):
         ).best()
         if match is None:
             raise PodaError(
-                f"{self.name} is not UTF-8, UTF-16 or cp1252 text; if it is text, name its encoding with --encoding"
+                f"{self.name} is not UTF-8, UTF-16 or cp1252 text. Name its encoding with --encoding; "
+                "save a workbook as CSV, and unpack an archive"
             )
         if match.encoding == "cp1252":
             logger.warning("%s: read as cp1252; if its letters look wrong, pass --encoding", self.name)

@@ -1,8 +1,7 @@
-"""Tables of one token a row: which column is which, and the records that the rows make."""
+"""Records from rows of one token each, whatever file they came from."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,10 +9,7 @@ from poda_hf.errors import PodaError
 from poda_hf.readers.reading import Reading
 from poda_hf.readers.tokens import as_entities, token_record
 from poda_hf.spans import Record
-from poda_hf.tags import OUTSIDE, marks_positions, split_tag, tags_to_spans
-
-_PHRASES = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP", "NC", "VC", "PC"}
-_NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
+from poda_hf.tags import TokenSpan, find_scheme, split_tag, tags_to_spans
 
 
 @dataclass
@@ -24,76 +20,62 @@ class Sentence:
     fields: dict[str, Any] = field(default_factory=dict)
 
 
-def is_tag(cell: str) -> bool:
-    return cell in ("O", "o") or split_tag(cell) is not None
-
-
-def find_tag_columns(rows: Sequence[Sequence[str]]) -> list[int]:
-    """The columns of entity tags, one for each nesting level. The rows are of one width."""
-    columns = [Counter(column) for column in zip(*rows, strict=True)]
-    shares = [sum(count for cell, count in column.items() if is_tag(cell)) / len(rows) for column in columns]
-    tagged = [index for index, share in enumerate(shares) if share >= 0.8]
-    if len(tagged) == len(columns):  # The tokens themselves look like tags, as in "I O".
-        tagged = tagged[1:]
-    if entity_columns := [index for index in tagged if not _holds_phrases(columns[index])]:
-        return entity_columns
-    # Bare labels, or tags on the entities alone: the column is known by what lies outside them.
-    likeness = {
-        index: shares[index] + (column["OTHER"] + column["Other"] + column["other"]) / len(rows)
-        for index, column in enumerate(columns)
-        if index not in tagged
-    }
-    best = max(likeness, key=lambda index: (likeness[index], index), default=None)
-    return [best] if best is not None and likeness[best] >= 0.2 else tagged
-
-
-def _holds_phrases(column: Iterable[str]) -> bool:
-    """CoNLL-2003's third column is tagged too, with phrase types."""
-    labels = {parts[1] for cell in column if (parts := split_tag(cell))}
-    return bool(labels) and labels <= _PHRASES
-
-
-def find_token_column(rows: Sequence[Sequence[str]], tag_columns: Sequence[int]) -> int:
-    """The first column that holds neither tags, nor row numbers or offsets, nor placeholders."""
-    others = [index for index in range(len(rows[0])) if index not in tag_columns]
-    for index in others:
-        if not all(_NUMBER.fullmatch(row[index]) for row in rows):
-            return others[0] if all(row[index] in ("_", "-") for row in rows) else index
-    return others[0]
+def split_by_column(blocks: Sequence[Sentence], columns: Sequence[int]) -> list[Sentence]:
+    """A sentence starts where its number changes. A blank cell continues the one above."""
+    sentences: list[Sentence] = []
+    current = [""] * len(columns)
+    for block in blocks:
+        for row, number in zip(block.rows, block.numbers, strict=True):
+            key = [row[column] or above for column, above in zip(columns, current, strict=True)]
+            if key != current or not sentences:
+                sentences.append(Sentence())
+            current = key
+            sentences[-1].rows.append(row)
+            sentences[-1].numbers.append(number)
+    return sentences
 
 
 def read_sentences(
     sentences: Sequence[Sentence], token_column: int, tag_columns: Sequence[int], reading: Reading
 ) -> Iterator[Record]:
-    schemes = {
-        column: _check_tags(sentences, column, reading)
-        for column in (tag_columns if reading.labelled else ())
-    }
-    for sentence in sentences:
-        spans = [
-            span
-            for column, positions in schemes.items()
-            for span in tags_to_spans([row[column] for row in sentence.rows], positions=positions)
-        ]
+    levels = {column: _read_level(sentences, column, reading) for column in tag_columns if reading.labelled}
+    _check_levels_differ(levels, reading)
+    for index, sentence in enumerate(sentences):
         tokens = [row[token_column] for row in sentence.rows]
+        spans = [span for level in levels.values() for span in level[index]]
         yield token_record(tokens, as_entities(spans), reading, sentence.fields)
 
 
-def _check_tags(sentences: Sequence[Sentence], column: int, reading: Reading) -> bool:
-    """Whether the column's tags mark positions. It is judged whole, so that a typo is not taken for a type."""
-    tags = Counter(row[column] for sentence in sentences for row in sentence.rows)
-    positions = marks_positions(tags)
-    wrong = {tag for tag in tags.keys() - OUTSIDE if (not split_tag(tag) if positions else tag.isdecimal())}
-    if "O" in tags or "o" in tags:
-        # Beside O, a blank is a row that nobody labelled, and OTHER is no longer the outside.
-        wrong |= tags.keys() & {""}
-        if not positions:
-            reading.notes["tokens tagged OTHER, read as outside any entity"] += sum(
-                count for tag, count in tags.items() if tag.lower() == "other"
-            )
+def _read_level(sentences: Sequence[Sentence], column: int, reading: Reading) -> list[list[TokenSpan]]:
+    """Each sentence's spans. The column is judged whole, so that a typo is not taken for a type."""
+    tags = [[row[column] for row in sentence.rows] for sentence in sentences]
+    counts = Counter(tag for sentence in tags for tag in sentence)
+    scheme = find_scheme(counts)
+    labels = counts.keys() - scheme.outside
+    if scheme.positions:
+        wrong = {tag for tag in labels if not split_tag(tag)}
+    else:  # With nothing outside an entity, these are classes or parts of speech.
+        wrong = {tag for tag in labels if tag.isdecimal()} if labels != counts.keys() else labels
+    if "O" in counts or "o" in counts:
+        wrong |= counts.keys() & {""}  # Beside O, a blank is a token that nobody labelled.
+    else:
+        reading.notes["blank tags read as O"] += counts[""]
     for sentence in sentences if wrong else ():
         for number, row in zip(sentence.numbers, sentence.rows, strict=True):
             if row[column] in wrong:
                 cause = f"{row[column]!r} is not a tag" if row[column] else "this token has no tag"
                 raise PodaError(f"{reading.line(number)}: {cause} like O, B-PER or I-PER")
-    return positions
+    return [tags_to_spans(one, scheme) for one in tags]
+
+
+def _check_levels_differ(levels: dict[int, list[list[TokenSpan]]], reading: Reading) -> None:
+    """Gold and predicted tags side by side look like two nesting levels, but mostly agree."""
+    seen: set[tuple[int, TokenSpan]] = set()
+    for column, level in levels.items():
+        spans = {(index, span) for index, sentence in enumerate(level) for span in sentence}
+        if len(spans & seen) > len(seen) / 4 and spans != seen:
+            raise PodaError(
+                f"{reading.name}: column {column + 1} repeats many entities of the tags before it, as "
+                "predictions beside gold tags do; keep one of the two columns"
+            )
+        seen |= spans

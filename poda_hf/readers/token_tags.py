@@ -7,20 +7,22 @@ from poda_hf.errors import PodaError
 from poda_hf.readers.reading import Reading, find_key, shorten, without
 from poda_hf.readers.tokens import as_entities, parse_tokens, token_record
 from poda_hf.spans import Record
-from poda_hf.tags import marks_positions, tags_to_spans
+from poda_hf.tags import tags_to_spans
 
 TOKEN_KEYS = ("tokens", "words", "token", "text", "sentence")
 TAG_KEYS = ("ner_tags", "ner_labels", "ner_tag", "ner", "tags", "labels", "label", "tag")
 
 
 def matches(row: Mapping[str, Any]) -> bool:
-    if find_key(row, *TOKEN_KEYS, holding=(list, tuple)) is None:
-        return False
-    if find_key(row, "text", holding=str) is None:
-        return True
+    tokens = find_key(row, *TOKEN_KEYS, holding=(list, tuple))
+    if tokens is None or find_key(row, "text", holding=str) is None:
+        return tokens is not None
+    # Beside a text, `tags` may be the user's own field, so they must be one a token.
     tags = find_key(row, *TAG_KEYS, holding=(list, tuple))
-    spans = find_key(row, "entities", "spans")
-    return not spans and tags is not None and any(isinstance(tag, str | int) for tag in row[tags])
+    if tags is None or find_key(row, "entities", "spans"):
+        return False
+    one_a_token = len(row[tags]) == len(row[tokens]) or tags.startswith("ner")
+    return one_a_token and any(isinstance(tag, str | int) for tag in row[tags])
 
 
 def read(row: Mapping[str, Any], reading: Reading) -> Iterator[Record]:
@@ -35,7 +37,7 @@ def read(row: Mapping[str, Any], reading: Reading) -> Iterator[Record]:
         tags = _parse_tags(row[tag_key])
         if len(tags) != len(tokens):
             raise PodaError(f"there are {len(tokens)} tokens but {len(tags)} tags")
-        spans = tags_to_spans(tags, positions=marks_positions(tags))
+        spans = tags_to_spans(tags)
     yield token_record(tokens, as_entities(spans), reading, without(row, token_key, tag_key))
 
 

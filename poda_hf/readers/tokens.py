@@ -7,7 +7,7 @@ from poda_hf.errors import PodaError
 from poda_hf.readers.entities import clean_entities, pieces_of, placed
 from poda_hf.readers.reading import Reading, shorten, without
 from poda_hf.spans import Entity, Record
-from poda_hf.tags import TokenSpan, join_tokens
+from poda_hf.tags import TokenSpan, join_tokens, locate_tokens
 
 
 def parse_tokens(tokens: Any) -> list[str]:
@@ -26,9 +26,17 @@ def as_entities(spans: Iterable[TokenSpan]) -> list[Entity]:
 def token_record(
     tokens: list[str], entities: Iterable[Entity], reading: Reading, fields: Mapping[str, Any] | None = None
 ) -> Record:
-    """The record for entities whose offsets count tokens, the end exclusive."""
+    """The record for entities whose offsets count tokens, the end exclusive.
+
+    Its text is the one among the fields, if the tokens make that up, and else the tokens joined.
+    """
     tokens = [token.strip() for token in tokens]
-    text, places = join_tokens(tokens)
+    fields = fields or {}
+    text = fields.get("text")
+    places = locate_tokens(text, tokens) if isinstance(text, str) else None
+    if not isinstance(text, str) or places is None:
+        reading.notes["texts rebuilt from their tokens, which they did not match"] += isinstance(text, str)
+        text, places = join_tokens(tokens)
     record: Record = {"text": text}
     if reading.labelled:
         in_characters = []
@@ -46,4 +54,4 @@ def token_record(
         record["entities"] = clean_entities(text, in_characters, reading)
     record["tokens"] = list(filter(None, tokens))
     reading.notes["blank tokens left out"] += len(tokens) - len(record["tokens"])
-    return record | without(fields or {}, "text", "entities", "tokens")
+    return record | without(fields, "text", "entities", "tokens")

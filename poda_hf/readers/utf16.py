@@ -41,11 +41,6 @@ def to_code_points(text: str, entities: list[Entity], reading: Reading, *, trust
     return converted
 
 
-def to_utf16(text: str, spans: list[Span]) -> list[Span]:
-    wide = [match.start() for match in _ASTRAL.finditer(text)]
-    return [(start + bisect_left(wide, start), end + bisect_left(wide, end)) for start, end in spans]
-
-
 def _from_utf16(text: str, entities: list[Entity]) -> list[Entity] | None:
     """None where an offset would fall between the halves of a character."""
     second_halves = [match.end() + count for count, match in enumerate(_ASTRAL.finditer(text))]
