@@ -38,7 +38,7 @@ class Inputs:
                 raise PodaError(f"{unknown[0]!r} is not one of the splits {', '.join(_SPLITS)}")
         elif corpus == "ace05":
             raise PodaError(
-                "ACE-2005 is licensed by the LDC: give your copy with --train_file, --eval_file and --test_file"
+                "ACE-2005 is licensed by the LDC: give your copy as --train_file, --eval_file, --test_file"
             )
         elif corpus not in PUBLIC:
             raise PodaError(

@@ -3,7 +3,7 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -56,14 +56,14 @@ class CorpusSplits:
 
     def parts(self, config: Config) -> dict[str, list[Part]]:
         """By split. A split without rows is left out, as `load_dataset` cannot read one."""
-        splits = {
+        splits: dict[str, list[tuple[str, list[Record]]]] = {
             split: [(split, self._full[split])] if split in self._full else []
             for split in ("train", "validation", "test", "unlabeled")
         }
         if config.k is not None:
             sample = f"k{config.k}_s{config.sample}"
             shots, positions = self._samples[config.k, config.sample]
-            self._warn_of_rare_types(config, shots)
+            self._warn_of_rare_types(config.name, config.k, shots)
             # Most of train is in no sample at all. That part is stored once, not once a config.
             elsewhere = [self._train[index] for index in sorted(self._sampled - positions)]
             rest = [("unsampled", self._unsampled), (f"{sample}_rest", elsewhere)]
@@ -85,8 +85,8 @@ class CorpusSplits:
             return (
                 as_row(record, self._features, labelled=part.view == "records") for record in part.records
             )
-        options = asdict(self._pair_options) | ({"num_orders": 0} if part.view == "left_to_right" else {})
-        return expand_pairs(part.records, labels=self._labels, **options)
+        options = self._pair_options if part.view == "pairs" else replace(self._pair_options, num_orders=0)
+        return expand_pairs(part.records, labels=self._labels, **asdict(options))
 
     @cached_property
     def _samples(self) -> dict[tuple[int, int], tuple[list[Record], set[int]]]:
@@ -114,12 +114,10 @@ class CorpusSplits:
             places[record["text"]].append(index)
         return shots, {places[shot["text"]].pop(0) for shot in shots if places[shot["text"]]}
 
-    def _warn_of_rare_types(self, config: Config, shots: Sequence[Record]) -> None:
+    def _warn_of_rare_types(self, name: str, k: int, shots: Sequence[Record]) -> None:
         counts = Counter(entity["label"] for record in shots for entity in record["entities"])
-        if rare := [
-            f"{label!r} ({counts[label]})" for label in self._labels if counts[label] < (config.k or 0)
-        ]:
-            logger.warning("%s has fewer than %s mentions of %s", config.name, config.k, ", ".join(rare))
+        if rare := [f"{label!r} ({counts[label]})" for label in self._labels if counts[label] < k]:
+            logger.warning("%s has fewer than %d mentions of %s", name, k, ", ".join(rare))
 
 
 def _part(name: str, records: Sequence[Record], split: str, pairs: bool) -> Part:
