@@ -1,13 +1,15 @@
 """One reader for every command: any supported file in, records out."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from unicodedata import normalize
 
 from poda_hf.errors import PodaError
 from poda_hf.readers import brat, columns, dataset, json_file, lu_roth, plain_text, spacy_iob, spreadsheet
-from poda_hf.readers.reading import Reading
+from poda_hf.readers.reading import Reading, logger
 from poda_hf.readers.rows import read_row
 from poda_hf.readers.source import Source, rereadable
 from poda_hf.spans import Record
@@ -76,9 +78,17 @@ def _detect(source: Source) -> ModuleType:
 
 def _reported(records: Iterable[Record], reading: Reading) -> Iterator[Record]:
     empty = True
+    spellings = defaultdict(set)
     for record in records:
         empty = False
+        for entity in record.get("entities", ()):
+            spellings[normalize("NFKC", entity["label"]).casefold().rstrip(".")].add(entity["label"])
         yield record
     reading.report()
+    for alike in spellings.values():
+        if len(alike) > 1:
+            logger.warning(
+                "%s: the labels %s look alike, but are read as different types", reading.name, sorted(alike)
+            )
     if empty and reading.labelled:
         raise PodaError(f"{reading.name} holds no labelled text")

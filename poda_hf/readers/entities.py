@@ -115,6 +115,8 @@ def clean_entities(text: str, entities: Iterable[Entity], reading: Reading) -> l
         if pieces != given:
             reading.notes["entities trimmed of white space"] += 1
         entity = placed(entity, pieces)
+        if "\u0300" <= text[entity["end"] : entity["end"] + 1] <= "\u036f":
+            reading.notes["entities that end between a letter and its accent (was the text normalised?)"] += 1
         if "text" in entity:
             entity["text"] = text[entity["start"] : entity["end"]]
         if kept.setdefault((entity["label"], tuple(pieces)), entity) is not entity:

@@ -22,7 +22,9 @@ _DECODER = json.JSONDecoder(strict=False)  # People paste tabs into strings.
 
 def matches(source: Source) -> bool:
     head = "\n".join(source.head)
-    if source.path.suffix.lower() in (".json", ".jsonl", ".ndjson") and head.lstrip().startswith(("{", "[")):
+    if source.path.suffix.lower() in (".json", ".jsonl", ".ndjson") and any(
+        line.lstrip().startswith(("{", "[")) for line in source.head
+    ):
         return True
     if not _OPENING.match(head):
         return '"' in head and bool(_STRINGS.fullmatch(head))

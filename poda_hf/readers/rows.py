@@ -42,12 +42,17 @@ def is_offsets_pair(row: Any) -> bool:
 
 def wrapped_rows(value: Any) -> list[Any] | None:
     """The rows of an export like `{"classes": [...], "annotations": [rows]}`, which is no row itself."""
-    if not isinstance(value, Mapping) or any(shape.matches(value) for shape in _SHAPES) or "text" in value:
+    if not isinstance(value, Mapping) or _is_row(value) or "text" in value:
         return None
     lists = [
         items
         for items in value.values()
-        if isinstance(items, list)
-        and any(isinstance(item, Mapping) or is_offsets_pair(item) for item in items)
+        if isinstance(items, list) and any(_is_row(item) for item in items[:1])
     ]
     return lists[0] if len(lists) == 1 else None
+
+
+def _is_row(value: Any) -> bool:
+    if isinstance(value, Mapping):  # An entity may have a text too.
+        return "start" not in value and any(shape.matches(value) for shape in _SHAPES)
+    return is_offsets_pair(value)

@@ -1,5 +1,6 @@
 """A file or standard input as lines of text."""
 
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -7,18 +8,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import regex
 from charset_normalizer import from_bytes
 
 from poda_hf.errors import PodaError
 from poda_hf.readers.reading import Reading, logger
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_BYTES = 1 << 20
 _HEAD_LINES = 300
-_NOT_TEXT = regex.compile(r"[\0\udc80-\udcff]")
+_UNDECODED = re.compile(r"[\udc80-\udcff]")
 
 
 @dataclass(kw_only=True)
@@ -48,7 +50,9 @@ class Source(Reading):
         try:
             with self.path.open(encoding=self.encoding, errors="surrogateescape", newline="") as stream:
                 for number, line in enumerate(stream, 1):
-                    if "\0" in line or (not line.isascii() and _NOT_TEXT.search(line)):
+                    if "\0" in line:
+                        raise PodaError(f"{self.line(number)}: this holds a NUL character, or {advice}")
+                    if not line.isascii() and _UNDECODED.search(line):
                         raise PodaError(f"{self.line(number)}: this {advice}")
                     yield line.removeprefix("\ufeff")  # Files joined with `cat` have one mark each.
         except LookupError:
@@ -63,10 +67,10 @@ class Source(Reading):
         return "".join(self.lines())
 
     def _detect_encoding(self) -> str:
-        match = from_bytes(
-            self.sample, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
-        ).best()
-        if match is None:
+        # The library ranks by how tidy the text looks, which would turn a file rich in emoji into cp1252.
+        matches = from_bytes(self.sample, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+        match = max(matches, key=lambda match: match.multi_byte_usage, default=None)
+        if match is None or (match.encoding == "cp1252" and match.chaos > 0.2):
             raise PodaError(
                 f"{self.name} is not UTF-8, UTF-16 or cp1252 text. Name its encoding with --encoding; "
                 "save a workbook as CSV, and unpack an archive"

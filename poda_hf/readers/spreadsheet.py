@@ -15,6 +15,7 @@ from poda_hf.readers.character_spans import SPAN_KEYS
 from poda_hf.readers.rows import read_row
 from poda_hf.readers.source import Source
 from poda_hf.readers.table_layout import (
+    POS_NAME,
     SENTENCE_NAME,
     TAG_NAME,
     TEXT_NAME,
@@ -41,6 +42,8 @@ class _Table:
     header: list[str]
     """Empty where the table has none."""
     header_line: int = 0
+    padded: bool = False
+    """Whether a space follows each separator. Otherwise a text's first space counts in its offsets."""
 
 
 def matches(source: Source) -> bool:
@@ -68,12 +71,12 @@ def _find_table(source: Source) -> _Table | None:
             if _is_header(header, sure=named_as_table) and (
                 named_as_table or _are_as_wide([line for _, line in top[index + 1 :]], delimiter, len(header))
             ):
-                return _Table(delimiter, header, number)
+                return _Table(delimiter, header, number, padded=f"{delimiter} " in line)
     # Names in another language, or none: the tags give the table away. Unquoted tabs are a column file.
     for delimiter in _DELIMITERS:
         rows = [[cell.strip() for cell in _split(line, delimiter)] for line in source.head]
         rows = [row for row in rows if any(row)]
-        usual = usual_rows(rows)
+        usual = usual_rows([row for row in rows if sum(map(bool, row)) > 1])
         if not usual or len(usual[0]) < 2 or len(usual) < 0.75 * len(rows):
             continue
         columns = find_tag_columns(usual)
@@ -113,7 +116,7 @@ def _are_as_wide(lines: list[str], delimiter: str, width: int) -> bool:
 def _body(source: Source, table: _Table, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
     """The rows under the header, each with the line that it starts on."""
     lines = islice(source.lines(), table.header_line, None)
-    reader = csv.reader(lines, delimiter=table.delimiter, strict=strict, skipinitialspace=not strict)
+    reader = csv.reader(lines, delimiter=table.delimiter, strict=strict, skipinitialspace=table.padded)
     number = table.header_line + 1
     try:
         for row in reader:
@@ -151,6 +154,9 @@ def _read_texts(source: Source, table: _Table) -> Iterator[Record]:
         if not any(cell.strip() for cell in row):
             continue
         where = source.line(number)
+        if source.labelled and texts and not "".join(row[texts[0] : texts[0] + 1]).strip():
+            source.notes["rows without a text, skipped"] += 1
+            continue
         cells = enumerate(zip(table.header, _fit(row, len(table.header), where), strict=True))
         fields = {
             name: cell if index in texts else _parse_cell(cell) for index, (name, cell) in cells if name
@@ -205,7 +211,7 @@ def _read_tokens(source: Source, table: _Table) -> Iterator[Record]:
     tag_columns = _choose_tags(table.header, rows)
     if source.labelled and not any(row[column] for row in rows for column in tag_columns):
         raise PodaError(f"{source.name}: no column holds tags like O, B-PER or I-PER")
-    token_columns = named(table.header, TOKEN_NAME) or named(table.header, TEXT_NAME)[-1:]
+    token_columns = named(table.header, TOKEN_NAME) or named(table.header, re.compile("text"))
     sentence_columns = [
         column for column in named(table.header, SENTENCE_NAME) if column not in token_columns
     ]
@@ -213,6 +219,8 @@ def _read_tokens(source: Source, table: _Table) -> Iterator[Record]:
     token_column = (
         token_columns[0] if token_columns else find_token_column(rows, [*tag_columns, *sentence_columns])
     )
+    if token_column in (*tag_columns, *sentence_columns) or token_column in named(table.header, POS_NAME):
+        raise PodaError(f"{source.name}: no column holds the tokens; name one 'word' or 'token'")
     if sentence_columns:
         sentences = split_by_column(sentences, sentence_columns)
     source.announce("a table of one token a row")

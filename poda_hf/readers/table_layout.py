@@ -11,6 +11,7 @@ from poda_hf.tags import OUTSIDE, split_tag
 TOKEN_NAME = re.compile(r"(token|word|form|orth)s?(text)?")
 TEXT_NAME = re.compile(r"text|sentence|content")
 TAG_NAME = re.compile(r"((ner?|entity|bio|iob2?|gold)(tag|label|type)?|tag|label)s?\d*")
+POS_NAME = re.compile(r"[ux]?pos(tag)?s?")
 SENTENCE_NAME = re.compile(r"(sent(ence)?|doc(ument)?)(id|idx|index|no|nr|num|number)?")
 
 _PHRASES = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP", "NC", "VC", "PC"}

@@ -65,7 +65,15 @@ def _read_level(sentences: Sequence[Sentence], column: int, reading: Reading) ->
             if row[column] in wrong:
                 cause = f"{row[column]!r} is not a tag" if row[column] else "this token has no tag"
                 raise PodaError(f"{reading.line(number)}: {cause} like O, B-PER or I-PER")
-    return [tags_to_spans(one, scheme) for one in tags]
+    spans = [tags_to_spans(one, scheme) for one in tags]
+    openings = Counter(
+        one[start][:2].upper() for one, found in zip(tags, spans, strict=True) for start, _, _ in found
+    )
+    if (
+        scheme.positions and openings["I-"] <= openings["B-"]
+    ):  # Otherwise this is IO or IOB1, where it is the rule.
+        reading.notes["mentions that open with I- instead of B-"] += openings["I-"]
+    return spans
 
 
 def _check_levels_differ(levels: dict[int, list[list[TokenSpan]]], reading: Reading) -> None:
