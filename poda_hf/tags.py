@@ -19,8 +19,8 @@ UNNAMED_LABEL = "ENTITY"
 
 # BILOU and BMES are BIOES under other letters.
 _POSITIONS = {"B": "B", "I": "I", "M": "I", "E": "E", "L": "E", "S": "S", "U": "S"}
-_PREFIXED = regex.compile(r"(?i:(?P<position>[BIMELSU]))[-_](?P<label>\S.*)")
-_SUFFIXED = regex.compile(r"(?P<label>\w.+)[-_](?P<position>[BIES])")
+_PREFIXED = regex.compile(r"(?i:(?P<position>[BIMELSU]))[-_](?P<label>\S.{0,199})")
+_SUFFIXED = regex.compile(r"(?P<label>\w.{1,199})[-_](?P<position>[BIES])")
 # Hangul is absent: Korean is written with spaces.
 UNSPACED = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u3001-\u303f\u30fb\u30fc\uff01-\uff9f]"

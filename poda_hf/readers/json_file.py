@@ -28,12 +28,13 @@ def matches(source: Source) -> bool:
         return True
     if not _OPENING.match(head):
         return '"' in head and bool(_STRINGS.fullmatch(head))
-    end = _end_of_first_value(source.head[0])
-    return end is None or not source.head[0][end:].strip()[:1].isalpha()  # Prose may quote JSON.
+    first = next(source.filled_lines())
+    end = _end_of_first_value(first)
+    return end is None or not first[end:].strip()[:1].isalpha()  # Prose may quote JSON.
 
 
 def read(source: Source) -> Iterator[Record]:
-    one_a_line = bool(source.head) and _end_of_first_value(source.head[0]) is not None
+    one_a_line = _end_of_first_value(next(source.filled_lines(), "")) is not None
     for number, text in source.numbered_lines() if one_a_line else [(1, source.text())]:
         for where, value in _values(text, number, source):
             yield from read_row(value, where, source)

@@ -20,6 +20,7 @@ from poda_hf.readers.reading import Reading, logger
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_BYTES = 1 << 20
 _HEAD_LINES = 300
+_HEAD_WIDTH = 2000
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 
 
@@ -40,8 +41,14 @@ class Source(Reading):
 
     @cached_property
     def head(self) -> list[str]:
-        """The first lines that are not blank, to tell the format by."""
-        return list(islice((line for _, line in self.numbered_lines() if line.strip()), _HEAD_LINES))
+        """How the first lines that are not blank begin, to tell the format by."""
+        lines = (
+            line.lstrip()[:_HEAD_WIDTH] if len(line) > _HEAD_WIDTH else line for line in self.filled_lines()
+        )
+        return list(islice(lines, _HEAD_LINES))
+
+    def filled_lines(self) -> Iterator[str]:
+        return (line for _, line in self.numbered_lines() if line.strip())
 
     def lines(self) -> Iterator[str]:
         """Lines with their ends as they were saved, since offsets count them."""

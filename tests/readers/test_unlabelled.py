@@ -31,6 +31,11 @@ def test_prose_is_one_text_a_line(read, lines):
     assert read("\r\n".join(lines), labelled=False) == [{"text": line} for line in lines]
 
 
+@pytest.mark.parametrize("piece", ["a-", "Ida left, ", "成"])
+def test_one_enormous_line(read, piece):
+    assert read(piece * 500_000, labelled=False) == [{"text": piece * 500_000}]
+
+
 def test_a_document_is_kept_as_it_was_saved(read):
     assert read("Ida left.\r\n\r\nLeeds\n", labelled=False, format="document") == [
         {"text": "Ida left.\r\n\r\nLeeds\n"}
