@@ -7,7 +7,8 @@ from poda_hf.errors import PodaError
 from poda_hf.readers.entities import clean_entities, parse_entities
 from poda_hf.readers.reading import Reading, find_key, shorten, without
 from poda_hf.readers.utf16 import to_code_points
-from poda_hf.spans import Record
+from poda_hf.spans import Entity, Record
+from poda_hf.tags import locate_tokens
 
 # `data` is doccano's name up to version 1.5.
 TEXT_KEYS = ("text", "sentence", "content", "data")
@@ -47,9 +48,22 @@ def read(row: Mapping[str, Any], reading: Reading) -> Iterator[Record]:
     doccano = doccano or any(isinstance(item, Mapping) and "start_offset" in item for item in items)
     entities = to_code_points(text, entities, reading, trusted=not doccano)
     tokens = fields.get("tokens")
+    if any(isinstance(item, Mapping) and "type" in item and "text" not in item for item in items):
+        _check_not_token_offsets(text, tokens, entities)
     if isinstance(tokens, list) and all(isinstance(token, Mapping) for token in tokens):
         del fields["tokens"]  # Prodigy's and spaCy's own bookkeeping; the text is the raw one.
     yield {"text": text, "entities": clean_entities(text, entities, reading), **fields}
+
+
+def _check_not_token_offsets(text: str, tokens: Any, entities: list[Entity]) -> None:
+    """Nested-NER code bases, which say `type` for `label`, count tokens even where they keep the text."""
+    places = locate_tokens(text, tokens) or []
+    edges = {offset for place in places for offset in place}
+    offsets = {offset for entity in entities for offset in (entity["start"], entity["end"])}
+    if places and max(offsets) <= len(places) and not offsets <= edges:
+        raise PodaError(
+            'these offsets seem to count tokens; drop "text" if they do, or "tokens" if they count characters'
+        )
 
 
 def _find_spans(row: Mapping[str, Any]) -> str | None:

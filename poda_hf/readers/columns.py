@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from poda_hf.errors import PodaError
 from poda_hf.readers.source import Source
@@ -41,7 +42,7 @@ def _convinces(tags: list[str], lines: int, labelled: bool) -> bool:
     outside = sum(tag in ("O", "o", "OTHER") for tag in tags)
     marked = [parts for tag in tags if len(tag) > 1 and (parts := split_tag(tag))]
     if labelled:
-        return outside + len(marked) >= 0.2 * lines
+        return outside + len(marked) >= 0.1 * lines
     if outside + len(marked) >= 0.75 * lines and lines > 1:
         return outside > 0 or {"B", "I"} <= {position for position, _ in marked}
     return outside >= max(3, 0.5 * lines)
@@ -89,7 +90,11 @@ def _token_rows(lines: Iterable[str]) -> list[list[str]]:
 
 def _split_sentences(source: Source, width: int, tag_columns: list[int]) -> list[Sentence]:
     sentences = [sentence := Sentence()]
-    for number, line in source.numbered_lines():
+    lines = source.numbered_lines()
+    if _has_title(source):
+        source.notes["titles skipped"] += 1
+        next(lines)
+    for number, line in lines:
         if not line.strip() or line.startswith("-DOCSTART-") or line.endswith("-DOCSTART-"):
             if sentence.rows:
                 sentences.append(sentence := Sentence())
@@ -112,6 +117,15 @@ def _split_sentences(source: Source, width: int, tag_columns: list[int]) -> list
         sentence.rows.append(row)
         sentence.numbers.append(number)
     return [sentence for sentence in sentences if sentence.rows]
+
+
+def _has_title(source: Source) -> bool:
+    """Words with no tag on the first line, a blank line under them, and B- or I- tags further down."""
+    title, below, *_ = [*islice(source.lines(), 2), "", ""]
+    words = title.split()
+    if len(words) < 2 or below.strip() or title.startswith("#") or any(map(is_tag, words)):
+        return False
+    return any(cell[:2] in ("B-", "I-") for row in _token_rows(source.head) for cell in row)
 
 
 def _is_comment(line: str, row: list[str], width: int, tag_columns: list[int], *, inside: bool) -> bool:

@@ -14,9 +14,17 @@ def read(source: Source) -> Iterator[Record]:
             f"{source.name} {found}. A labelled file has a token and a tag on each line, or JSON lines like "
             '{"text": "Ida left", "entities": [{"start": 0, "end": 3, "label": "PER"}]}'
         )
+    if source.format is None and source.path.suffix.lower() in (".csv", ".tsv") and _has_columns(source):
+        raise PodaError(
+            f"{source.name} has no column named 'text'; rename one, or pass --format text for whole lines"
+        )
     if source.format == "document":
         source.announce("one document")
         yield {"text": source.text()}
     else:
         source.announce("plain text, one text a line")
         yield from ({"text": line} for _, line in source.numbered_lines())
+
+
+def _has_columns(source: Source) -> bool:
+    return bool(source.head) and any(all(mark in line for line in source.head[:2]) for mark in ",;\t")

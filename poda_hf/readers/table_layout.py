@@ -52,7 +52,7 @@ def find_tag_columns(rows: Rows) -> list[int]:
         if index not in tagged and (index or not tagged)
     }
     best = max(likeness, key=lambda index: (likeness[index], index), default=None)
-    return [best] if best is not None and likeness[best] >= 0.2 else tagged
+    return [best] if best is not None and likeness[best] >= 0.1 else tagged
 
 
 def _is_sparse(column: Counter[str]) -> bool:
@@ -68,10 +68,11 @@ def _holds_phrases(column: Iterable[str]) -> bool:
 
 
 def find_token_column(rows: Rows, taken: Sequence[int]) -> int:
-    """The first free column that holds neither row numbers or offsets, nor placeholders."""
+    """The first free column that holds no numbers, no document's name and no placeholders."""
     free = [index for index in range(len(rows[0])) if index not in taken] or [0]
     for index in free:
-        if not all(_NUMBER.fullmatch(row[index]) for row in rows):
+        repeats = sum(row[index] == above[index] for above, row in pairwise(rows))
+        if repeats <= len(rows) / 2 and not all(_NUMBER.fullmatch(row[index]) for row in rows):
             return free[0] if all(row[index] in ("_", "-") for row in rows) else index
     return free[0]
 

@@ -1,5 +1,6 @@
 """Records from rows of one token each, whatever file they came from."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -56,6 +57,8 @@ def _read_level(sentences: Sequence[Sentence], column: int, reading: Reading) ->
         wrong = {tag for tag in labels if not split_tag(tag)}
     else:  # With nothing outside an entity, these are classes or parts of speech.
         wrong = {tag for tag in labels if tag.isdecimal()} if labels != counts.keys() else labels
+    # A label may hold a space, but "B-PER O" is a whole sentence's tags in one cell.
+    wrong |= {tag for tag in labels if any(re.fullmatch("O|[BI]-.+", word) for word in tag.split()[1:])}
     if "O" in counts or "o" in counts:
         wrong |= counts.keys() & {""}  # Beside O, a blank is a token that nobody labelled.
     else:

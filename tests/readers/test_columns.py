@@ -16,6 +16,8 @@ EXPECTED = [[("Renée Roy", "PER")], [("Málaga", "LOC")]]
         CLEAN.encode("utf-16"),
         CLEAN.replace("\n\n", "\n\t\n\n").rstrip(),
         "-DOCSTART- -X- -X- O\n\n" + CLEAN,
+        "My labels\n\n" + CLEAN,
+        "a 0 Renée B-PER\na 1 Roy I-PER\na 2 left O\n\na 0 Málaga B-LOC\na 1 won O\n",
         "# exported on Monday\nword tag\n" + CLEAN,
         "B-PER Renée\nI-PER Roy\nO left\n\nB-LOC Málaga\nO won\n",
         "Renée PER\nRoy PER\nleft O\n\nMálaga LOC\nwon O\n",
@@ -74,6 +76,7 @@ def test_labels_that_differ_in_case_are_pointed_out(read, caplog):
         (CLEAN + "today 0\n", "line 7: '0' is not a tag"),
         ("Ida B-PER B-PER\nleft O O\nLeeds B-LOC B-ORG\n", "column 3 repeats"),
         ("Ida left Leeds.\nIt rained.\n", "no labels"),
+        ("Ida left\tB-PER O\nRoy won\tB-PER O\n", "line 1: 'B-PER O' is not a tag"),
         ("\n", "is empty"),
     ],
 )

@@ -50,6 +50,10 @@ def test_scores_and_fragments_are_kept(read):
         ('{"text": "\\ud83d", "entities": []}', "half of an emoji"),
         ('{"tokens": ["Ida", "left"], "ner_tags": ["B-PER"]}', "2 tokens but 1 tags"),
         ('{"tokens": ["Ida"], "ner_tags": [1]}', "ClassLabel"),
+        (
+            '{"text": "Ida", "tokens": ["Ida"], "entities": [{"start": 0, "end": 1, "type": "P"}]}',
+            "count tokens",
+        ),
         pytest.param("[" * 100_000, "JSON", id="deep"),
     ],
 )

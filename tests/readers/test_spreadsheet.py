@@ -44,6 +44,11 @@ def test_lists_that_pandas_wrote(read, mentions):
     assert mentions(read(content, "data.csv")) == [[("Ida", "PER")]]
 
 
+def test_a_table_to_predict_on_must_name_its_text(read):
+    with pytest.raises(PodaError, match="no column named 'text'"):
+        read("id,body\n1,Ida left\n", "data.csv", labelled=False)
+
+
 def test_texts_to_predict_on_keep_their_other_columns(read):
     records = read('id,Text\n007,"Ida left,\nthen NA"\n008,\n', "data.csv", labelled=False)
     assert records == [{"text": "Ida left,\nthen NA", "id": "007"}, {"text": "", "id": "008"}]
