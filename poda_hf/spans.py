@@ -26,3 +26,13 @@ def in_reading_order(entities: Iterable[Entity]) -> list[Entity]:
 
 def labels_of(records: Iterable[Record]) -> list[str]:
     return sorted({entity["label"] for record in records for entity in record["entities"]})
+
+
+def shifted(entity: Entity, offset: int) -> Entity:
+    return {**entity, "start": entity["start"] + offset, "end": entity["end"] + offset}
+
+
+def excerpt(record: Record, start: int, end: int) -> Record:
+    """A stretch of a record's text, with the entities that lie wholly in it."""
+    inside = (entity for entity in record["entities"] if start <= entity["start"] and entity["end"] <= end)
+    return {"text": record["text"][start:end], "entities": [shifted(entity, -start) for entity in inside]}

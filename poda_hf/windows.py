@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from poda_hf.spans import Entity, Record
+from poda_hf.spans import Entity, Record, excerpt
 from poda_hf.words import find_words
 
 MAX_WINDOW_TOKENS = 192
@@ -22,7 +22,9 @@ class Window(NamedTuple):
         return self.core_start <= (entity["start"] + entity["end"]) // 2 < self.core_end
 
 
-def windows(text: str, count_tokens: Callable[[str], int], limit: int = MAX_WINDOW_TOKENS) -> Iterator[Window]:
+def windows(
+    text: str, count_tokens: Callable[[str], int], limit: int = MAX_WINDOW_TOKENS
+) -> Iterator[Window]:
     """Windows of at most `limit` tokens that overlap by a quarter. A blank text has none."""
     words = find_words(text)
     before = [0, *accumulate(count_tokens(text[start:end]) for start, end in words)]
@@ -39,10 +41,6 @@ def windows(text: str, count_tokens: Callable[[str], int], limit: int = MAX_WIND
         core_start = core_end
 
 
-def shifted(entity: Entity, offset: int) -> Entity:
-    return {**entity, "start": entity["start"] + offset, "end": entity["end"] + offset}
-
-
 def split_record(record: Record, count_tokens: Callable[[str], int]) -> Iterator[Record]:
     """A labelled record's windows. One that would cut an entity widens to hold it whole."""
     entities = sorted(record["entities"], key=lambda entity: entity["start"])
@@ -54,7 +52,4 @@ def split_record(record: Record, count_tokens: Callable[[str], int]) -> Iterator
         start = min([start, *(entity["start"] for entity in touching)])
         end = max([end, *(entity["end"] for entity in touching)])
         near = entities[bisect_left(starts, start) : bisect_left(starts, end)]
-        yield {
-            "text": record["text"][start:end],
-            "entities": [shifted(entity, -start) for entity in near if entity["end"] <= end],
-        }
+        yield excerpt({"text": record["text"], "entities": near}, start, end)

@@ -88,7 +88,11 @@ class PodaFormat:
 
     def _tokens(self, pieces: Iterable[str]) -> Tokens:
         vocabulary = self.vocabulary
-        return (*vocabulary.opening, *chain.from_iterable(map(vocabulary.encode, pieces)), *vocabulary.closing)
+        return (
+            *vocabulary.opening,
+            *chain.from_iterable(map(vocabulary.encode, pieces)),
+            *vocabulary.closing,
+        )
 
     def _pieces(self, sentence: Sentence, entities: Iterable[Entity], order: Order) -> Iterator[str]:
         items: dict[tuple[int, int, str], None] = {}
@@ -99,7 +103,9 @@ class PodaFormat:
                 items[*span, entity["label"]] = None
         marks = self.punctuation(order)
         previous = None
-        for start, end, label in items if order is None else sorted(items, key=lambda item: order.index(item[2])):
+        for start, end, label in (
+            items if order is None else sorted(items, key=lambda item: order.index(item[2]))
+        ):
             if previous is None:
                 yield marks.opening
             else:

@@ -12,7 +12,11 @@ from poda_hf.targets.wording import Labels, word_labels
 
 # For each format: what comes before a mention; what follows it; what may stand between items.
 _SYNTAX = {
-    "compact": (r"^|;", r"=\s*+(?P<type>{known}|[^=;#]+)(?:\s*#\s*(?P<number>\d{{1,6}}))?\s*(?:;|$)", "; \t\n"),
+    "compact": (
+        r"^|;",
+        r"=\s*+(?P<type>{known}|[^=;#]+)(?:\s*#\s*(?P<number>\d{{1,6}}))?\s*(?:;|$)",
+        "; \t\n",
+    ),
     "brackets": (r"\(", r",\s*+(?P<type>{known}|[^,()#]+)(?:\s*#\s*(?P<number>\d{{1,6}}))?\s*\)", "[], \t\n"),
 }
 # A mention may hold the format's own separators, so an item can run past this many apparent ends.

@@ -1,0 +1,45 @@
+"""What `predict` and `evaluate` share."""
+
+import argparse
+import os
+from collections.abc import Iterable, Iterator
+
+from poda_hf.cli.options import add_input_options
+from poda_hf.errors import PodaError
+from poda_hf.spans import Record
+
+
+def add_inference_options(parser: argparse.ArgumentParser, file_help: str) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a trained model's folder or Hub id")
+    parser.add_argument("file", metavar="FILE", help=f"{file_help}; - is standard input")
+    parser.add_argument("--threshold", type=float, help="the least score to keep (default: the model's own)")
+    parser.add_argument("--precision", default="auto", help="fp32, bf16 or int8 (default: the fastest here)")
+    parser.add_argument("--device", help="such as cpu or cuda:0 (default: a CUDA device if there is one)")
+    add_input_options(parser)
+
+
+def is_main_process() -> bool:
+    return os.environ.get("RANK", "0") == "0"
+
+
+def predictions(args: argparse.Namespace, records: Iterable[Record]) -> Iterator[Record]:
+    """Under `accelerate launch`, the processes share the work."""
+    # Imported late, so that --help and a bad file do not wait for torch.
+    import torch.distributed
+
+    from poda_hf.extraction.loading import load_extractor
+    from poda_hf.extraction.streaming import predict_records
+    from poda_hf.models.hardware import use_all_cores
+
+    launched = int(os.environ.get("WORLD_SIZE", 1)) > 1
+    if launched and args.file == "-":
+        raise PodaError("several processes cannot share standard input; name a file")
+    use_all_cores()
+    extractor = load_extractor(args.model, device=args.device, precision=args.precision)
+    if launched:
+        torch.distributed.init_process_group("gloo")  # Only Python objects are exchanged, even on GPUs.
+    try:
+        yield from predict_records(extractor, records, threshold=args.threshold)
+    finally:
+        if launched:
+            torch.distributed.destroy_process_group()

@@ -1,0 +1,1 @@
+"""From texts to scored spans, whatever their length."""

@@ -1,0 +1,60 @@
+"""What every method shares: texts in, scored character spans out."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from poda_hf.models.config import PodaConfig
+from poda_hf.spans import Entity, in_reading_order, shifted
+from poda_hf.windows import windows
+
+# Enough windows to sort by length, and few enough that memory does not follow the input's size.
+WINDOWS_AT_ONCE = 2048
+
+
+class Extractor(ABC):
+    def __init__(self, model: Any, tokenizer: Any, config: PodaConfig) -> None:
+        self.model, self.tokenizer, self.config = model, tokenizer, config
+
+    def extract(
+        self,
+        texts: Sequence[str],
+        *,
+        threshold: float | None = None,
+        progress: Callable[[float], object] = float,
+    ) -> list[list[Entity]]:
+        """Each text's entities that score at least `threshold`. `progress` hears of texts done, in parts."""
+        threshold = self.config.threshold if threshold is None else threshold
+        parts = [
+            (row, window) for row, text in enumerate(texts) for window in windows(text, self.count_tokens)
+        ]
+        found: list[list[Entity]] = [[] for _ in texts]
+        for first in range(0, len(parts), WINDOWS_AT_ONCE):
+            batch = parts[first : first + WINDOWS_AT_ONCE]
+            results = self.extract_windows(
+                [texts[row][window.start : window.end] for row, window in batch],
+                lambda done: progress(done * len(texts) / len(parts)),
+            )
+            for (row, window), entities in zip(batch, results, strict=True):
+                placed = (
+                    shifted(entity, window.start) for entity in entities if entity["score"] >= threshold
+                )
+                found[row].extend(filter(window.owns, placed))
+        return [self._consistent(entities) for entities in found]
+
+    @abstractmethod
+    def count_tokens(self, word: str) -> int: ...
+
+    @abstractmethod
+    def extract_windows(self, texts: Sequence[str], progress: Callable[[int], object]) -> list[list[Entity]]:
+        """The entities of texts that each fit one pass."""
+
+    def _consistent(self, entities: list[Entity]) -> list[Entity]:
+        """Two windows may read the words that they share differently; a flat model keeps the surer reading."""
+        kept: list[Entity] = []
+        for entity in in_reading_order(entities):
+            if self.config.overlap != "flat" or not kept or kept[-1]["end"] <= entity["start"]:
+                kept.append(entity)
+            elif entity["score"] > kept[-1]["score"]:
+                kept[-1] = entity
+        return kept

@@ -1,0 +1,82 @@
+"""`poda_hf.pipeline`: a trained model as a transformers pipeline."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from transformers import Pipeline
+
+from poda_hf.errors import PodaError
+from poda_hf.extraction.base import WINDOWS_AT_ONCE, Extractor
+from poda_hf.extraction.loading import load_extractor
+from poda_hf.models.checkpoint import save_checkpoint
+
+
+class NerPipeline(Pipeline):
+    """Answers as the stock token-classification pipeline does with an aggregation strategy."""
+
+    def __init__(self, extractor: Extractor, **parameters: Any) -> None:
+        self.extractor = extractor
+        model = extractor.model
+        super().__init__(
+            model, extractor.tokenizer, task="token-classification", device=model.device, **parameters
+        )
+
+    def __call__(self, inputs: str | Iterable[str], **parameters: Any) -> Any:
+        """A text gives its entities, a list of texts a list, and any other iterable a stream."""
+        for chosen_by_the_decoder in ("batch_size", "num_workers"):
+            parameters.pop(chosen_by_the_decoder, None)
+        forward_parameters = {**self._forward_params, **self._sanitize_parameters(**parameters)[1]}
+        if isinstance(inputs, str):
+            return next(self._stream([inputs], forward_parameters))
+        if isinstance(inputs, bytes | dict) or not (
+            hasattr(inputs, "__iter__") or hasattr(inputs, "__getitem__")
+        ):
+            raise PodaError(f"the pipeline takes a text or several, not {type(inputs).__name__}")
+        results = self._stream(inputs, forward_parameters)
+        return list(results) if isinstance(inputs, list | tuple) else results
+
+    def save_pretrained(self, save_directory: str | Path, **_: Any) -> None:
+        save_checkpoint(save_directory, self.model, self.tokenizer, self.extractor.config)
+
+    def _stream(
+        self, texts: Iterable[str], forward_parameters: dict[str, Any]
+    ) -> Iterator[list[dict[str, Any]]]:
+        # The stock loop pads fixed batches; the decoder does better when it sees many texts at once.
+        remaining = iter(texts)
+        while batch := list(islice(remaining, WINDOWS_AT_ONCE)):
+            yield from self.postprocess(self._forward(self.preprocess(batch), **forward_parameters))
+
+    def _sanitize_parameters(self, *, threshold: float | None = None) -> tuple[dict, dict, dict]:
+        return {}, {} if threshold is None else {"threshold": threshold}, {}
+
+    def preprocess(self, texts: list[str]) -> dict[str, Any]:
+        for text in texts:
+            if not isinstance(text, str):
+                raise PodaError(f"the pipeline takes texts, and was given {type(text).__name__}")
+        return {"texts": texts}
+
+    def _forward(self, inputs: dict[str, Any], threshold: float | None = None) -> dict[str, Any]:
+        return {**inputs, "entities": self.extractor.extract(inputs["texts"], threshold=threshold)}
+
+    def postprocess(self, outputs: dict[str, Any]) -> list[list[dict[str, Any]]]:
+        return [
+            [
+                {
+                    "entity_group": entity["label"],
+                    "score": entity["score"],
+                    "word": text[entity["start"] : entity["end"]],
+                    "start": entity["start"],
+                    "end": entity["end"],
+                }
+                for entity in entities
+            ]
+            for text, entities in zip(outputs["texts"], outputs["entities"], strict=True)
+        ]
+
+
+def pipeline(model: str | Path, *, threshold: float | None = None, **options: Any) -> NerPipeline:
+    """Opens a folder or a Hub id. Options: `device`, `precision`, `constrained`, `revision`, `token`."""
+    options.pop("batch_size", None)
+    return NerPipeline(load_extractor(model, **options), threshold=threshold)

@@ -1,0 +1,1 @@
+"""Training: arguments, collator and trainer."""

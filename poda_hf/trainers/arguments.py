@@ -1,0 +1,83 @@
+"""One dataclass defines the flags, the YAML keys and the Python arguments."""
+
+import json
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from transformers import Seq2SeqTrainingArguments
+
+from poda_hf.errors import PodaError
+from poda_hf.models.hardware import default_device, has_fast_bf16
+
+DEFAULT_BACKBONE = "google-t5/t5-base"
+# The stock upload is public and takes every file in output_dir, a user's data included.
+NO_PUSH = "push_to_hub is not supported; upload the saved model with `hf upload --private`"
+
+
+def option(default: Any, help: str, **metadata: Any) -> Any:
+    return field(default=default, metadata={"help": help, **metadata})
+
+
+def step_budget(sentences: int) -> int:
+    """More data earns more steps, though fewer passes over each sentence."""
+    return 10 * round(10 + 6 * math.sqrt(sentences))
+
+
+@dataclass
+class PodaTrainingArguments(Seq2SeqTrainingArguments):
+    num_orders: int | None = option(
+        None, "Orders of types to train on. Default: all for up to 4 types, else 20. 0 is the plain baseline."
+    )
+    use_instruction: bool = option(True, "Put 'Following the order: ...' before the sentence.")
+    left_to_right_share: float = option(
+        0.25, "Share of examples under 'from left to right'. With 0 it is one instruction among the others."
+    )
+    target_format: str = option("compact", "How entities are written.", choices=["compact", "brackets"])
+    raw_labels: bool = option(False, "Write types as their labels (PER), not as words (person).")
+    label_wording: dict | str | None = option(None, 'Your words for labels, as JSON: {"AE": "side effect"}.')
+    swap_share: float = option(0.5, "Share of mentions that are swapped for another of their type.")
+    crop_share: float = option(0.3, "Share of examples that are cut to a random run of words.")
+    capitals_share: float = option(0.1, "Share of examples that are written in capitals.")
+    constrained: bool = option(True, "Predict only spans of the input, with known labels.")
+    threshold: float = option(0.0, "The model's default for the least score of an entity.")
+    lora_rank: int = option(32, "Rank of the LoRA adapters. 0 trains all weights.")
+    dropout: float | None = option(0.0, "Dropout of a backbone that is loaded by name.")
+    overwrite_output_dir: bool = option(False, "Replace a model that output_dir already holds.")
+
+    # Stock arguments whose defaults differ.
+    learning_rate: float | None = option(None, "Peak rate. Default: 1e-3 with LoRA, else 1e-4.")
+    num_train_epochs: float = option(
+        0.0, "Passes over every sentence under every instruction. Default: a step budget by the data's size."
+    )
+    warmup_steps: float = option(0.1, "Steps of warm-up, or their share if below 1.")
+    bf16: bool | None = option(None, "Train in bfloat16. Default: where the hardware has it.")
+    logging_steps: float = option(50, "Steps between log lines, or their share if below 1.")
+    save_steps: float = option(100, "Steps between checkpoints, or their share if below 1.")
+    save_total_limit: int | None = option(1, "Checkpoints to keep.")
+    remove_unused_columns: bool = option(False, "Stays off: the collator reads whole records.")
+    ddp_find_unused_parameters: bool | None = option(False, "Passed to DistributedDataParallel.")
+
+    def __post_init__(self) -> None:
+        if self.fp16 or self.fp16_full_eval:
+            raise PodaError("T5 and mT5 overflow to NaN in fp16; use bf16 or fp32")
+        if self.push_to_hub:
+            raise PodaError(NO_PUSH)
+        if self.lora_rank < 0:
+            raise PodaError(f"lora_rank is {self.lora_rank}; it must be 0 or more")
+        if isinstance(self.label_wording, str):
+            try:
+                self.label_wording = dict(json.loads(self.label_wording))
+            except (ValueError, TypeError) as error:
+                raise PodaError(f"label_wording is not a JSON object: {error}") from error
+        # Without use_cpu, CPU ranks would each train alone, and bf16 would be refused.
+        self.use_cpu: bool = self.use_cpu or not torch.accelerator.is_available()
+        if self.bf16 is None:
+            self.bf16 = has_fast_bf16(torch.device("cpu") if self.use_cpu else default_device())
+        if self.learning_rate is None:
+            self.learning_rate = 1e-3 if self.lora_rank else 1e-4
+        self.remove_unused_columns = False
+        if self.load_best_model_at_end:
+            self.metric_for_best_model: str = self.metric_for_best_model or "f1"
+        super().__post_init__()
