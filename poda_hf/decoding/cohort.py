@@ -5,49 +5,47 @@ from collections.abc import Sequence
 import torch
 import torch.nn.functional as F
 
+from poda_hf.decoding.attention import attend_once
 from poda_hf.decoding.choice import Target
 
-_CACHE_GROWTH = 16
-
-
-def attend(
-    queries: torch.Tensor, keys: torch.Tensor, values: torch.Tensor, bias: torch.Tensor | None
-) -> torch.Tensor:
-    """Inputs are [rows, heads, length, head]; the result is [rows * queries, heads * head]."""
-    mixed = F.scaled_dot_product_attention(queries, keys, values, bias, scale=1.0)
-    return mixed.transpose(1, 2).flatten(2).flatten(0, 1)
+_CACHE_GROWTH = 8
 
 
 class Cohort:
-    """Its rows are all at one position, so their caches need next to no padding."""
+    """Its rows are all at one position, so their caches need next to no padding.
+
+    Keys are [layers, rows, heads, head, length], and values [layers, rows, heads, length, head].
+    """
 
     def __init__(
         self,
         targets: Sequence[Target],
         start_token: int,
-        cross: list[torch.Tensor],
+        keys: torch.Tensor,
+        values: torch.Tensor,
         mask: torch.Tensor | None,
     ) -> None:
         self.targets = list(targets)
         self.tokens = [start_token] * len(targets)
         self.position = 0
-        self._mask = mask  # [rows, 1, 1, source length], to be added to the scores
-        # For each layer: [rows, keys or values, heads, length, head]
-        self._cross = cross
-        self._own = [self._room(cache) for cache in cross]
+        self._mask = mask  # [rows, 1, source length], to be added to the scores
+        self._keys, self._values = keys, values
+        self._own_keys = keys.new_zeros(*keys.shape[:4], _CACHE_GROWTH)
+        self._own_values = torch.zeros_like(self._own_keys.mT, memory_format=torch.contiguous_format)
+
+    def own_bias(self, position_bias: torch.Tensor) -> torch.Tensor:
+        """From [heads, tokens so far] to the cache's whole length, whose unused end is masked."""
+        return F.pad(position_bias, (0, self._own_keys.shape[4] - self.position - 1), value=-torch.inf)
 
     def attend_to_self(self, layer: int, qkv: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
         """`qkv` is [rows, 3, heads, head]."""
-        if self.position == self._own[layer].shape[3]:
-            self._own[layer] = torch.cat([self._own[layer], self._room(self._own[layer])], dim=3)
-        cache = self._own[layer][:, :, :, : self.position + 1]
-        cache[:, :, :, -1] = qkv[:, 1:]
-        return attend(qkv[:, 0, :, None], cache[:, 0], cache[:, 1], bias)
+        queries, key, value = qkv.unbind(1)
+        keys, values = self._own_keys[layer], self._own_values[layer]
+        keys[..., self.position], values[:, :, self.position] = key, value
+        return attend_once(queries, keys, values, bias)
 
     def attend_to_source(self, layer: int, queries: torch.Tensor) -> torch.Tensor:
-        """`queries` is [rows, heads, head]."""
-        cache = self._cross[layer]
-        return attend(queries[:, :, None], cache[:, 0], cache[:, 1], self._mask)
+        return attend_once(queries, self._keys[layer], self._values[layer], self._mask)
 
     def move_on(self, tokens: Sequence[int]) -> int:
         """Takes each row's next token, lets finished rows go, and returns their number."""
@@ -62,22 +60,26 @@ class Cohort:
             rows[gap] = mover
         self.targets, self.tokens = [self.targets[row] for row in rows], [tokens[row] for row in rows]
 
-        def shrunk(tensor: torch.Tensor) -> torch.Tensor:
+        def shrunk(cache: torch.Tensor) -> torch.Tensor:
             for gap, mover in zip(gaps, movers, strict=True):
-                tensor[gap] = tensor[mover]
-            kept = tensor[:size]
+                cache[:, gap] = cache[:, mover]
+            kept = cache[:, :size]
             # A few long targets must not hold on to the whole cohort's memory.
             return kept.clone() if kept.nbytes * 3 < kept.untyped_storage().nbytes() else kept
 
         if finished:
-            self._cross, self._own = list(map(shrunk, self._cross)), list(map(shrunk, self._own))
-            self._mask = None if self._mask is None else shrunk(self._mask)
+            self._keys, self._values, self._own_keys, self._own_values = map(shrunk, self._caches)
+            self._mask = None if self._mask is None else self._mask[rows]
+        if self.position == self._own_keys.shape[4]:
+            more = max(_CACHE_GROWTH, self.position // 2)
+            self._own_keys = F.pad(self._own_keys, (0, more))
+            self._own_values = F.pad(self._own_values, (0, 0, 0, more))
         return finished
 
     @property
     def nbytes(self) -> int:
-        return sum(cache.untyped_storage().nbytes() for cache in (*self._cross, *self._own))
+        return sum(cache.untyped_storage().nbytes() for cache in self._caches)
 
-    @staticmethod
-    def _room(cache: torch.Tensor) -> torch.Tensor:
-        return cache.new_empty(*cache.shape[:3], _CACHE_GROWTH, cache.shape[4])
+    @property
+    def _caches(self) -> tuple[torch.Tensor, ...]:
+        return self._keys, self._values, self._own_keys, self._own_values

@@ -7,9 +7,11 @@ from typing import Any
 
 import torch
 
+from poda_hf.decoding.attention import attend_within
 from poda_hf.decoding.choice import Target, choose
-from poda_hf.decoding.cohort import Cohort, attend
-from poda_hf.decoding.t5 import T5Stack, activation_dtype
+from poda_hf.decoding.cohort import Cohort
+from poda_hf.decoding.linear import activation_dtype, attention_dtype
+from poda_hf.decoding.t5 import T5Stack
 
 # Source tokens in a cohort, rows in a step, and bytes of cache. Beyond these a CPU gains no speed.
 _LIMITS = {"cpu": (1536, 128, 200 << 20), "cuda": (16384, 1024, 2 << 30)}
@@ -26,7 +28,8 @@ class FastDecoder:
         self._head_scale = config.d_model**-0.5 if getattr(config, "scale_decoder_outputs", False) else 1.0
         self._heads = (config.num_heads, config.d_kv)
         self._start_token = config.decoder_start_token_id
-        self._dtype, self._device = activation_dtype(precision), model.device
+        self._dtype, self._device = attention_dtype(precision), model.device
+        self._input_dtype = activation_dtype(precision)
         self._cohort_tokens, self._step_rows, self._cache_bytes = _LIMITS.get(
             model.device.type, _LIMITS["cpu"]
         )
@@ -75,30 +78,35 @@ class FastDecoder:
         )
         for layer in self._encoder.layers:
             qkv = layer.queries_keys_values(stream).view(rows, length, 3, *self._heads).permute(2, 0, 3, 1, 4)
-            stream += layer.self_output(attend(qkv[0], qkv[1], qkv[2], bias))
+            stream += layer.self_output(self._flat(attend_within(_laid_out(qkv, self._dtype), bias)))
             stream += layer.feed_forward(stream)
         states = self._encoder.final_norm(stream)
-        cross = [
-            layer.cross_keys_values(states)
-            .view(rows, length, 2, *self._heads)
-            .permute(0, 2, 3, 1, 4)
-            .contiguous()
-            for layer in self._decoder.layers
-        ]
-        return Cohort(targets, self._start_token, cross, mask)
+        heads, head = self._heads
+        keys = stream.new_empty(len(self._decoder.layers), rows, heads, head, length, dtype=self._dtype)
+        values = torch.empty_like(keys.mT, memory_format=torch.contiguous_format)
+        for index, layer in enumerate(self._decoder.layers):
+            key, value = (
+                layer.cross_keys_values(states).view(rows, length, 2, heads, head).permute(2, 0, 3, 1, 4)
+            )
+            keys[index], values[index] = key.mT, value
+        return Cohort(targets, self._start_token, keys, values, None if mask is None else mask[:, 0])
+
+    def _flat(self, heads: torch.Tensor) -> torch.Tensor:
+        """From [..., heads, head] to a linear layer's input."""
+        return _laid_out(heads, self._input_dtype).flatten(-2).flatten(0, -2)
 
     def _step(self, cohorts: Sequence[Cohort]) -> list[int]:
         """Writes one more token of every target."""
         sizes = [len(cohort.targets) for cohort in cohorts]
-        biases = [self._decoder.position_bias(cohort.position + 1)[:, :, -1:] for cohort in cohorts]
+        biases = [c.own_bias(self._decoder.position_bias(c.position + 1)[0, :, -1]) for c in cohorts]
         stream = self._decoder.embed([token for cohort in cohorts for token in cohort.tokens])
         for index, layer in enumerate(self._decoder.layers):
-            qkv = layer.queries_keys_values(stream).view(-1, 3, *self._heads).split(sizes)
+            qkv = layer.queries_keys_values(stream).to(self._dtype).view(-1, 3, *self._heads).split(sizes)
             own = [c.attend_to_self(index, *inputs) for c, *inputs in zip(cohorts, qkv, biases, strict=True)]
-            stream += layer.self_output(torch.cat(own))
-            queries = layer.cross_queries(stream).view(-1, *self._heads).split(sizes)
+            stream += layer.self_output(self._flat(torch.cat(own)))
+            queries = layer.cross_queries(stream).to(self._dtype).view(-1, *self._heads).split(sizes)
             cross = [c.attend_to_source(index, rows) for c, rows in zip(cohorts, queries, strict=True)]
-            stream += layer.cross_output(torch.cat(cross))
+            stream += layer.cross_output(self._flat(torch.cat(cross)))
             stream += layer.feed_forward(stream)
         targets = [target for cohort in cohorts for target in cohort.targets]
         return self._choose(targets, self._decoder.final_norm(stream) * self._head_scale)
@@ -113,3 +121,8 @@ class FastDecoder:
             choose(target, list(islice(logits, len(ids))))
             for target, ids in zip(targets, allowed, strict=True)
         ]
+
+
+def _laid_out(tensor: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
+    """Converted and made contiguous in one pass."""
+    return tensor.to(dtype, memory_format=torch.contiguous_format).contiguous()

@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 
 from poda_hf.errors import PodaError
-from poda_hf.models.hardware import has_fast_bf16, has_fast_int8
+from poda_hf.models.hardware import has_fast_bf16, has_fast_int8, has_vnni
 
 Linear: TypeAlias = Callable[[torch.Tensor], torch.Tensor]
 
@@ -24,36 +24,63 @@ def resolve_precision(precision: str, device: torch.device) -> str:
         raise PodaError("int8 needs an x86 CPU with AVX2")
     if precision != "auto":
         return precision
-    return "bf16" if has_fast_bf16(device) else "int8" if has_fast_int8(device) else "fp32"
+    return "int8" if has_fast_int8(device) else "bf16" if has_fast_bf16(device) else "fp32"
 
 
-def make_linear(weight: torch.Tensor, precision: str) -> Linear:
-    """`weight` is [out, in]. The result maps [rows, in] to [rows, out], in bf16 for bf16 and else in fp32."""
+def activation_dtype(precision: str) -> torch.dtype:
+    return torch.bfloat16 if precision == "bf16" else torch.float32
+
+
+def attention_dtype(precision: str) -> torch.dtype:
+    """Beside int8 layers, attention takes bf16 if the CPU has it: reading its caches is most of its cost."""
+    halves = precision == "bf16" or (precision == "int8" and has_fast_bf16(torch.device("cpu")))
+    return torch.bfloat16 if halves else torch.float32
+
+
+def make_linear(weight: torch.Tensor, precision: str, *, nonnegative: bool = False) -> Linear:
+    """`weight` is [out, in]. The result maps [rows, in] to [rows, out], both in `activation_dtype`."""
     if precision == "int8":
-        return _int8(weight.float())
+        return _int8(weight.float(), nonnegative)
     if precision == "fp32":
         return partial(F.linear, weight=weight.float())
     weight = weight.bfloat16()
     if not (weight.is_cpu and has_fast_bf16(weight.device)):
         return partial(F.linear, weight=weight)
     packed = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_ROWS)
-    return lambda rows: torch.ops.mkldnn._linear_pointwise(rows, packed, None, "none", [], "")
+
+    def linear(rows: torch.Tensor) -> torch.Tensor:
+        padded = F.pad(rows, (0, 0, 0, _rounded_up(len(rows)) - len(rows)))
+        return torch.ops.mkldnn._linear_pointwise(padded, packed, None, "none", [], "")[: len(rows)]
+
+    return linear
 
 
-def _int8(weight: torch.Tensor) -> Linear:
+def _int8(weight: torch.Tensor, nonnegative: bool) -> Linear:
     """One scale for each output and each row, so a sentence's result does not depend on its batch."""
-    # Weights get 7 bits, since CPUs without VNNI sum pairs of products in 16 bits, which 8 would overflow.
-    scales = weight.abs().amax(1).clamp_min(1e-12) / 63
+    # Without VNNI, pairs of products are summed in 16 bits, which weights of 8 bits would overflow.
+    scales = weight.abs().amax(1).clamp_min(1e-12) / (127 if has_vnni() else 63)
     packed = torch.ops.onednn.qlinear_prepack(
         (weight / scales[:, None]).round().to(torch.int8), [_TYPICAL_ROWS, weight.shape[1]]
     )
     zeros = torch.zeros(len(weight), dtype=torch.long)
+    zero, levels = (0, 255) if nonnegative else (128, 127)
+    rounding = torch.tensor(zero + 0.5)
 
     def linear(rows: torch.Tensor) -> torch.Tensor:
-        row_scales = rows.abs().amax(1, keepdim=True).clamp_min_(1e-12).div_(127)
-        unsigned = rows.div(row_scales).add_(128.5).to(torch.uint8)
+        largest = rows.amax(1, keepdim=True)
+        if not nonnegative:
+            largest = torch.maximum(largest, rows.amin(1, keepdim=True).neg_())
+        row_scales = largest.clamp_min_(1e-12).div_(levels)
+        unsigned = rows.new_empty(_rounded_up(len(rows)), rows.shape[1], dtype=torch.uint8)
+        unsigned[: len(rows)] = torch.addcmul(rounding, rows, row_scales.reciprocal())
         return torch.ops.onednn.qlinear_pointwise(
-            unsigned, 1.0, 128, packed, scales, zeros, None, 1.0, 0, torch.float32, "none", [], ""
-        ).mul_(row_scales)
+            unsigned, 1.0, zero, packed, scales, zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        )[: len(rows)].mul_(row_scales)
 
     return linear
+
+
+def _rounded_up(rows: int) -> int:
+    """oneDNN compiles and keeps a kernel for each number of rows, so only a few numbers are used."""
+    step = 1 << max(rows.bit_length() - 5, 2 if rows > 4 else 0)
+    return -(-rows // step) * step

@@ -5,11 +5,12 @@ from itertools import takewhile
 from typing import Any
 
 import torch
-from torch.nn.utils.rnn import pad_sequence
 
+from poda_hf.decoding.batching import batches_by_length
 from poda_hf.decoding.choice import Target, choose
+from poda_hf.errors import PodaError
 
-_BATCH_SIZE = 32
+_BATCH_TOKENS = 2048
 
 
 class ReferenceDecoder:
@@ -43,6 +44,10 @@ class ReferenceDecoder:
                     batch, tokens = [batch[row] for row in live], [tokens[row] for row in live]
                     states, mask = states[live], mask[live]
                     cache.batch_select_indices(input_ids.new_tensor(live))
+            else:
+                raise PodaError(
+                    f"the model wrote {self._longest_target} tokens for one sentence; train it for longer"
+                )
             progress(len(rows))
 
     @torch.inference_mode()
@@ -74,12 +79,5 @@ class ReferenceDecoder:
     def _batches(
         self, sources: Sequence[Sequence[int]]
     ) -> Iterator[tuple[list[int], torch.Tensor, torch.Tensor]]:
-        by_length = sorted(range(len(sources)), key=lambda row: len(sources[row]))
-        for first in range(0, len(sources), _BATCH_SIZE):
-            rows = by_length[first : first + _BATCH_SIZE]
-            ids = [torch.tensor(sources[row], device=self.model.device) for row in rows]
-            yield (
-                rows,
-                pad_sequence(ids, batch_first=True, padding_value=self.model.config.pad_token_id),
-                pad_sequence([torch.ones_like(row) for row in ids], batch_first=True),
-            )
+        pad_token, device = self.model.config.pad_token_id, self.model.device
+        return batches_by_length(sources, most_tokens=_BATCH_TOKENS, pad_token=pad_token, device=device)

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 
-from poda_hf.decoding.linear import make_linear
+from poda_hf.decoding.linear import activation_dtype, attention_dtype, make_linear
 
 
 class T5Layer:
@@ -27,7 +27,8 @@ class T5Layer:
             self.cross_keys_values = fused(cross.k, cross.v)
         self._up = fused(dense.wi_0 if config.is_gated_act else dense.wi)
         self._gated = fused(dense.wi_1) if config.is_gated_act else None
-        self._down = fused(dense.wo)
+        is_relu = config.dense_act_fn == "relu" and not config.is_gated_act
+        self._down = make_linear(dense.wo.weight, precision, nonnegative=is_relu)
         # The stock gelu_new is this function spelt out in eight operations.
         quick = {"gelu_new": partial(F.gelu, approximate="tanh"), "relu": torch.relu_}
         self._activation: Any = quick.get(config.dense_act_fn, dense.act)
@@ -52,7 +53,7 @@ class T5Stack:
         self.final_norm = make_norm(stack.final_layer_norm, "fp32" if stack.is_decoder else precision)
         self._embeddings = stack.embed_tokens.weight
         self._compute_bias = stack.block[0].layer[0].SelfAttention.compute_bias
-        self._dtype = activation_dtype(precision)
+        self._dtype = attention_dtype(precision)
         self._bias = self._compute_bias(1, 1).to(self._dtype)
 
     def embed(self, tokens: Sequence[int]) -> torch.Tensor:
@@ -65,10 +66,11 @@ class T5Stack:
         return self._bias[..., :length, :length]
 
 
-def activation_dtype(precision: str) -> torch.dtype:
-    return torch.bfloat16 if precision == "bf16" else torch.float32
-
-
 def make_norm(norm: Any, precision: str) -> Callable[[torch.Tensor], torch.Tensor]:
     weight, epsilon, dtype = norm.weight.float(), norm.variance_epsilon, activation_dtype(precision)
-    return lambda stream: F.rms_norm(stream, weight.shape, weight, epsilon).to(dtype)
+
+    def normalize(stream: torch.Tensor) -> torch.Tensor:  # The stock function makes twice as many passes.
+        scales = stream.norm(dim=1, keepdim=True).square_().div_(len(weight)).add_(epsilon).rsqrt_()
+        return (stream * scales).mul_(weight).to(dtype)
+
+    return normalize

@@ -1,0 +1,62 @@
+"""Wall time and peak memory of whole commands, start-up included."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+from benchmarks.harness import megabytes, print_table
+from poda_hf.readers import read_records
+
+
+def run(name: str, *arguments: str) -> dict[str, Any]:
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "poda_hf", *arguments]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"failed: {' '.join(command)}")
+    return {
+        "command": name,
+        "seconds": round(time.perf_counter() - start, 2),
+        "peak MB": megabytes(usage.ru_maxrss),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "file", help="a labelled file, whose texts are repeated to fill the inputs of predict"
+    )
+    parser.add_argument("--model", help="a trained model's folder; without one, predict is left out")
+    parser.add_argument("--lines", nargs="+", type=int, default=[1, 10_000, 100_000])
+    parser.add_argument("--device", default="cpu")
+    args = parser.parse_args()
+
+    rows = [run("poda --help", "--help"), run("poda convert", "convert", args.file)]
+    texts = [record["text"] for record in read_records(args.file)]
+    for count in args.lines if args.model else ():
+        with tempfile.TemporaryDirectory() as folder:
+            lines = Path(folder, "lines.txt")
+            with lines.open("w", encoding="utf-8") as file:
+                file.writelines(f"{text}\n" for text in islice(cycle(texts), count))
+            rows.append(
+                run(
+                    f"poda predict, {count:,} lines",
+                    "predict",
+                    args.model,
+                    str(lines),
+                    "--device",
+                    args.device,
+                )
+            )
+    print_table(rows)
+
+
+if __name__ == "__main__":
+    main()
