@@ -5,4 +5,4 @@ import sys
 from poda_hf.cli import main
 
 if __name__ == "__main__":
-    main(["train", "--method", "poda", *sys.argv[1:]])
+    main(["train", "--default_method", "poda", *sys.argv[1:]])

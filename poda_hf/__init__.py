@@ -9,9 +9,21 @@ if TYPE_CHECKING:
     from poda_hf.trainers.arguments import PodaTrainingArguments
     from poda_hf.trainers.collator import PodaCollator
     from poda_hf.trainers.poda import PodaTrainer
+    from poda_hf.trainers.pointer import PointerTrainer
+    from poda_hf.trainers.tagger import TaggerTrainer
+    from poda_hf.trainers.template_free import TemplateFreeTrainer
 
 __version__ = "0.1.0"
-__all__ = ["METRIC_PATH", "PodaCollator", "PodaTrainer", "PodaTrainingArguments", "pipeline"]
+__all__ = [
+    "METRIC_PATH",
+    "PodaCollator",
+    "PodaTrainer",
+    "PodaTrainingArguments",
+    "PointerTrainer",
+    "TaggerTrainer",
+    "TemplateFreeTrainer",
+    "pipeline",
+]
 
 METRIC_PATH = str(Path(__file__).parent / "metric" / "generative_ner.py")
 
@@ -20,6 +32,9 @@ _HOMES = {
     "PodaCollator": "poda_hf.trainers.collator",
     "PodaTrainer": "poda_hf.trainers.poda",
     "PodaTrainingArguments": "poda_hf.trainers.arguments",
+    "PointerTrainer": "poda_hf.trainers.pointer",
+    "TaggerTrainer": "poda_hf.trainers.tagger",
+    "TemplateFreeTrainer": "poda_hf.trainers.template_free",
     "pipeline": "poda_hf.pipelines",
 }
 

@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 
-from poda_hf.spans import Entity, Record, excerpt, in_reading_order, shifted
+from poda_hf.spans import Entity, Record, excerpt, overlapping_groups, shifted
 from poda_hf.words import find_words
 
 
@@ -15,10 +15,10 @@ class Augmenter:
         self.swap, self.crop = swap, crop
         # Text that is all lower case has no headlines to prepare for.
         self.capitals = capitals if any(r["text"] != r["text"].lower() for r in records) else 0.0
-        self._mentions: dict[str, list[Record]] = defaultdict(list)
+        self._mentions: dict[tuple[str, str], list[Record]] = defaultdict(list)
         for record in records:
-            for outer, *_ in _overlapping_groups(record["entities"]):
-                self._mentions[outer["label"]].append(excerpt(record, outer["start"], outer["end"]))
+            for outer, *_ in overlapping_groups(record["entities"]):
+                self._mentions[_kind(record, outer)].append(excerpt(record, outer["start"], outer["end"]))
 
     def __call__(self, record: Record, rng: random.Random) -> Record:
         if self.swap:
@@ -33,15 +33,19 @@ class Augmenter:
         """Outermost mentions make way for others of their type, which bring their inner entities along."""
         text, position = "", 0
         entities: list[Entity] = []
-        for group in _overlapping_groups(record["entities"]):
+        for group in overlapping_groups(record["entities"]):
             start, end = group[0]["start"], max(entity["end"] for entity in group)
             part = excerpt(record, start, end)
             if group[0]["end"] == end and rng.random() < self.swap:
-                part = rng.choice(self._mentions[group[0]["label"]])
+                part = rng.choice(self._mentions[_kind(record, group[0])])
             text += record["text"][position:start]
             entities += [shifted(entity, len(text)) for entity in part["entities"]]
             text, position = text + part["text"], end
-        return {"text": text + record["text"][position:], "entities": entities}
+        return {**record, "text": text + record["text"][position:], "entities": entities}
+
+
+def _kind(record: Record, entity: Entity) -> tuple[str, str]:
+    return str(record.get("language")), entity["label"]
 
 
 def _cropped(record: Record, rng: random.Random) -> Record:
@@ -51,19 +55,8 @@ def _cropped(record: Record, rng: random.Random) -> Record:
         return record
     first, last = sorted(rng.choices(words, k=2))
     start, end = first[0], last[1]
-    for group in _overlapping_groups(record["entities"]):
+    for group in overlapping_groups(record["entities"]):
         left, right = group[0]["start"], max(entity["end"] for entity in group)
         if left < end and start < right:
             start, end = min(start, left), max(end, right)
     return excerpt(record, start, end)
-
-
-def _overlapping_groups(entities: Sequence[Entity]) -> list[list[Entity]]:
-    groups: list[list[Entity]] = []
-    end = 0
-    for entity in in_reading_order(entities):
-        if entity["start"] >= end:
-            groups.append([])
-        groups[-1].append(entity)
-        end = max(end, entity["end"])
-    return groups

@@ -10,7 +10,7 @@ from transformers import Pipeline
 from poda_hf.errors import PodaError
 from poda_hf.extraction.base import WINDOWS_AT_ONCE, Extractor
 from poda_hf.extraction.loading import load_extractor
-from poda_hf.models.checkpoint import save_checkpoint
+from poda_hf.models.checkpoint import replacing_model
 
 
 class NerPipeline(Pipeline):
@@ -38,7 +38,8 @@ class NerPipeline(Pipeline):
         return list(results) if isinstance(inputs, list | tuple) else results
 
     def save_pretrained(self, save_directory: str | Path, **_: Any) -> None:
-        save_checkpoint(save_directory, self.model, self.tokenizer, self.extractor.config)
+        with replacing_model(save_directory) as folder:
+            self.extractor.write(folder)
 
     def _stream(
         self, texts: Iterable[str], forward_parameters: dict[str, Any]
@@ -77,6 +78,6 @@ class NerPipeline(Pipeline):
 
 
 def pipeline(model: str | Path, *, threshold: float | None = None, **options: Any) -> NerPipeline:
-    """Opens a folder or a Hub id. Options: `device`, `precision`, `constrained`, `revision`, `token`."""
+    """Opens a folder or a Hub id. The options are those of `load_extractor`."""
     options.pop("batch_size", None)
     return NerPipeline(load_extractor(model, **options), threshold=threshold)

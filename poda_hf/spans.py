@@ -1,6 +1,7 @@
 """The record and its entities. Both are plain dicts, as JSON lines and `datasets` rows are."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any, NotRequired, TypeAlias, TypedDict
 
 Span: TypeAlias = tuple[int, int]
@@ -8,6 +9,10 @@ Span: TypeAlias = tuple[int, int]
 
 Record: TypeAlias = dict[str, Any]
 """`text`, `entities` where it is labelled, and any fields that the user brought."""
+
+
+OVERLAPS = ("flat", "nested", "multi_label")
+"""Entities are disjoint; or may overlap; or may also share one span."""
 
 
 class Entity(TypedDict):
@@ -28,6 +33,29 @@ def labels_of(records: Iterable[Record]) -> list[str]:
     return sorted({entity["label"] for record in records for entity in record["entities"]})
 
 
+def overlap_of(records: Iterable[Record]) -> str:
+    """The strictest overlap rule that the gold entities obey."""
+    level = 0
+    for record in records:
+        entities = in_reading_order(record["entities"])
+        for first, second in pairwise(entities):
+            if second["start"] < first["end"]:
+                level = max(level, 1 + ((first["start"], first["end"]) == (second["start"], second["end"])))
+    return OVERLAPS[level]
+
+
+def overlapping_groups(entities: Iterable[Entity]) -> list[list[Entity]]:
+    """Runs of entities that overlap, each led by its first and longest."""
+    groups: list[list[Entity]] = []
+    end = 0
+    for entity in in_reading_order(entities):
+        if entity["start"] >= end:
+            groups.append([])
+        groups[-1].append(entity)
+        end = max(end, entity["end"])
+    return groups
+
+
 def shifted(entity: Entity, offset: int) -> Entity:
     return {**entity, "start": entity["start"] + offset, "end": entity["end"] + offset}
 
@@ -35,4 +63,5 @@ def shifted(entity: Entity, offset: int) -> Entity:
 def excerpt(record: Record, start: int, end: int) -> Record:
     """A stretch of a record's text, with the entities that lie wholly in it."""
     inside = (entity for entity in record["entities"] if start <= entity["start"] and entity["end"] <= end)
-    return {"text": record["text"][start:end], "entities": [shifted(entity, -start) for entity in inside]}
+    part = {"text": record["text"][start:end], "entities": [shifted(entity, -start) for entity in inside]}
+    return part | {"language": record["language"]} if "language" in record else part

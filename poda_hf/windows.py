@@ -52,4 +52,4 @@ def split_record(record: Record, count_tokens: Callable[[str], int]) -> Iterator
         start = min([start, *(entity["start"] for entity in touching)])
         end = max([end, *(entity["end"] for entity in touching)])
         near = entities[bisect_left(starts, start) : bisect_left(starts, end)]
-        yield excerpt({"text": record["text"], "entities": near}, start, end)
+        yield excerpt({**record, "entities": near}, start, end)

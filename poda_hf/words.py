@@ -1,8 +1,11 @@
 """Where a mention may start and end. Training and prediction share this, so `Leeds,` reads as `Leeds ,`."""
 
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
+from operator import itemgetter
 
 import regex
 
@@ -11,8 +14,10 @@ from poda_hf.spans import Record, Span
 GRANULARITIES = ("word", "part", "character")
 """Coarsest first. `Washington-based` and `20mg` are one word each; `based` and `20` are parts."""
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
-_LETTER = rf"(?:[[\p{{L}}\p{{N}}]--{_UNSPACED}]\p{{M}}*)"
+_ENTITIES_PER_SLIP = 200
+
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+_LETTER = rf"(?:[[\p{{L}}\p{{N}}]--{UNSPACED}]\p{{M}}*)"
 _POSSESSIVE = rf"['’][sS](?!{_LETTER})"
 _JOINER = rf"(?:[\-.&/_:@+\p{{Cf}}]|,(?=\d)|(?!{_POSSESSIVE})['’])"
 # The cap on a word's length keeps one endless word from being one endless unit of work.
@@ -53,14 +58,33 @@ def cuts(word: str, granularity: str) -> tuple[int, ...]:
     return (0, *inner, len(word))
 
 
+def find_units(text: str, granularity: str) -> list[Span]:
+    """The stretches between the places where a mention may start or end."""
+    if granularity == "word":
+        return find_words(text)
+    return [
+        (start + left, start + right)
+        for start, end in find_words(text)
+        for left, right in pairwise(cuts(text[start:end], granularity))
+    ]
+
+
+def covered(spans: Sequence[Span], start: int, end: int) -> range:
+    """Which of these ordered, disjoint spans overlap a stretch of the text."""
+    return range(bisect_right(spans, start, key=itemgetter(1)), bisect_left(spans, end, key=itemgetter(0)))
+
+
 def granularity_of(records: Iterable[Record]) -> str:
-    """The coarsest granularity under which every gold entity can be predicted."""
-    level = 0
+    """The coarsest granularity under which the gold entities can be predicted."""
+    needs: Counter[str] = Counter()
+    entities = 0
     for record in records:
         text = record["text"]
         edges = {entity[side] for entity in record["entities"] for side in ("start", "end")}
+        entities += len(record["entities"])
         for start, end in find_words(text):
-            inner = {offset - start for offset in range(start + 1, end) if offset in edges}
-            while level < 2 and not inner <= set(cuts(text[start:end], GRANULARITIES[level])):
-                level += 1
-    return GRANULARITIES[level]
+            if inner := {offset - start for offset in range(start + 1, end) if offset in edges}:
+                needs["part" if inner <= set(cuts(text[start:end], "part")) else "character"] += 1
+    # One slip of the mouse in a large set must not let every mention end in the middle of a word.
+    slips = entities // _ENTITIES_PER_SLIP
+    return "character" if needs["character"] > slips else "part" if needs.total() > slips else "word"

@@ -1,3 +1,4 @@
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -5,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from poda_hf.cli import main
+from tests.tiny import BACKBONE_OF, BY_HEART, RECORDS, save_backbone
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -36,3 +38,51 @@ def poda(capsys):
         return SimpleNamespace(code=code, out=out, err=err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def backbone(tmp_path_factory):
+    """Gives the folder of a tiny random backbone, by its name in `tiny.BACKBONES`."""
+
+    @cache
+    def folder(name):
+        save_backbone(name, path := tmp_path_factory.mktemp(name))
+        return str(path)
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tokenizer(backbone):
+    from transformers import AutoTokenizer
+
+    return cache(lambda name: AutoTokenizer.from_pretrained(backbone(name)))
+
+
+@pytest.fixture(scope="session")
+def trained(backbone, tmp_path_factory):
+    """Gives the folder of a tiny model of a method, or of a committee, that knows `tiny.RECORDS` by heart."""
+    from poda_hf.trainers.run import train_model
+
+    @cache
+    def folder(method):
+        path = tmp_path_factory.mktemp(method)
+        if method == "committee":
+            main(["ensemble", *map(folder, ("poda", "tagger", "pointer")), "--output_dir", str(path)])
+        else:
+            settings = {
+                "method": method,
+                "model_name_or_path": backbone(BACKBONE_OF[method]),
+                "output_dir": str(path),
+            }
+            train_model(BY_HEART | settings, RECORDS)
+        return str(path)
+
+    return folder
+
+
+def pytest_collection_modifyitems(items):
+    for item in (item for item in items if item.get_closest_marker("gpu")):
+        import torch
+
+        item.add_marker(pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device"))

@@ -16,10 +16,14 @@ class Corpus:
     """Whether validation is whatever a K-shot sample leaves of train."""
     published_shots: str | None = None
     """A pattern for the files of published samples, which are used instead of drawing any."""
+    language: str | None = None
+    """Given to every row, so that languages can be told apart once they are joined."""
 
 
 def _multiconer(language: str, train: str) -> Corpus:
-    return Corpus(train=f"multiconer2022/{train}", validation=f"multiconer2022/{language}_dev.conll")
+    return Corpus(
+        train=f"multiconer2022/{train}", validation=f"multiconer2022/{language}_dev.conll", language=language
+    )
 
 
 _MULTICONER_TRAIN = {

@@ -55,6 +55,9 @@ class Inputs:
             }
         corpus = CORPORA[name]
         splits = {split: self.read_public(file) for split in _SPLITS if (file := getattr(corpus, split))}
+        for records in splits.values() if corpus.language else ():
+            for record in records:
+                record["language"] = corpus.language
         if corpus.validation_share:
             splits["train"], splits["validation"] = hold_out(
                 splits["train"], corpus.validation_share, seed=_HOLD_OUT_SEED

@@ -15,7 +15,7 @@ def features_of(records: Sequence[Record]) -> Features:
     entity = {"start": Value("int32"), "end": Value("int32"), "label": Value("string")}
     if any(entity.get("fragments") for record in records for entity in record["entities"]):
         entity["fragments"] = List(List(Value("int32")))
-    optional = {"tokens": List(Value("string")), "id": Value("string")}
+    optional = {"tokens": List(Value("string")), "id": Value("string"), "language": Value("string")}
     present = {name: kind for name, kind in optional.items() if _all_have(records, name)}
     return Features({"text": Value("string"), "entities": List(entity), **present})
 
@@ -26,9 +26,7 @@ def as_row(record: Record, features: Features, *, labelled: bool = True) -> dict
     fields = features["entities"].feature
     entities = [{name: entity.get(name) for name in fields} for entity in record["entities"]]
     row["entities"] = entities if labelled else None
-    if "id" in row:
-        row["id"] = str(row["id"])
-    return row
+    return row | {name: str(row[name]) for name in ("id", "language") if name in row}
 
 
 def _all_have(records: Sequence[Record], name: str) -> bool:

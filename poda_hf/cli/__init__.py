@@ -17,9 +17,16 @@ COMMANDS = {
     "train": "train an extractor on labelled sentences",
     "predict": "find the entities in a file",
     "evaluate": "predict on a labelled file and score the result",
+    "ensemble": "join trained models into one that votes",
     "score": "score a file of predictions against a gold file",
     "convert": "print a labelled file as records",
-    "dataset": "build the few-shot benchmark datasets",
+    "check": "say what is in a labelled file, and what is wrong with it",
+    "crossval": "estimate F1 without a dev set, and find doubtful labels",
+    "suggest": "pick the sentences most worth labelling next",
+    "push": "upload a model to the Hub",
+    "demo": "try a model in the browser",
+    "dataset": "build or upload the few-shot benchmark datasets",
+    "sweep": "run a grid of experiments",
 }
 
 

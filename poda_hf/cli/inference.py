@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from poda_hf.cli.options import add_input_options
 from poda_hf.errors import PodaError
 from poda_hf.spans import Record
+from poda_hf.voting import VOTINGS
 
 
 def add_inference_options(parser: argparse.ArgumentParser, file_help: str) -> None:
@@ -15,6 +16,10 @@ def add_inference_options(parser: argparse.ArgumentParser, file_help: str) -> No
     parser.add_argument("--threshold", type=float, help="the least score to keep (default: the model's own)")
     parser.add_argument("--precision", default="auto", help="fp32, bf16 or int8 (default: the fastest here)")
     parser.add_argument("--device", help="such as cpu or cuda:0 (default: a CUDA device if there is one)")
+    parser.add_argument(
+        "--vote_orders", type=int, metavar="N", help="poda, pointer: also predict under N orders, and vote"
+    )
+    parser.add_argument("--voting", choices=VOTINGS, help="committee: how to vote (default: the model's own)")
     add_input_options(parser)
 
 
@@ -34,8 +39,15 @@ def predictions(args: argparse.Namespace, records: Iterable[Record]) -> Iterator
     launched = int(os.environ.get("WORLD_SIZE", 1)) > 1
     if launched and args.file == "-":
         raise PodaError("several processes cannot share standard input; name a file")
+    launched = launched and not torch.distributed.is_initialized()
     use_all_cores()
-    extractor = load_extractor(args.model, device=args.device, precision=args.precision)
+    extractor = load_extractor(
+        args.model,
+        device=args.device,
+        precision=args.precision,
+        vote_orders=args.vote_orders,
+        voting=args.voting,
+    )
     if launched:
         torch.distributed.init_process_group("gloo")  # Only Python objects are exchanged, even on GPUs.
     try:

@@ -2,28 +2,30 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeAlias
 
-from poda_hf.models.config import PodaConfig
-from poda_hf.spans import Entity, in_reading_order, shifted
+from poda_hf.models.checkpoint import write_model
+from poda_hf.models.config import ModelConfig
+from poda_hf.spans import Entity, in_reading_order, overlapping_groups, shifted
+from poda_hf.voting import surest_disjoint
 from poda_hf.windows import windows
+
+Progress: TypeAlias = Callable[[float], object]
+"""Hears how many more texts are done. That may be a fraction."""
 
 # Enough windows to sort by length, and few enough that memory does not follow the input's size.
 WINDOWS_AT_ONCE = 2048
 
 
 class Extractor(ABC):
-    def __init__(self, model: Any, tokenizer: Any, config: PodaConfig) -> None:
-        self.model, self.tokenizer, self.config = model, tokenizer, config
+    def __init__(self, model: Any, tokenizer: Any, config: ModelConfig) -> None:
+        self.model, self.tokenizer, self.config = model.eval(), tokenizer, config
 
     def extract(
-        self,
-        texts: Sequence[str],
-        *,
-        threshold: float | None = None,
-        progress: Callable[[float], object] = float,
+        self, texts: Sequence[str], *, threshold: float | None = None, progress: Progress = float
     ) -> list[list[Entity]]:
-        """Each text's entities that score at least `threshold`. `progress` hears of texts done, in parts."""
+        """Each text's entities that score at least `threshold`."""
         threshold = self.config.threshold if threshold is None else threshold
         parts = [
             (row, window) for row, text in enumerate(texts) for window in windows(text, self.count_tokens)
@@ -46,15 +48,14 @@ class Extractor(ABC):
     def count_tokens(self, word: str) -> int: ...
 
     @abstractmethod
-    def extract_windows(self, texts: Sequence[str], progress: Callable[[int], object]) -> list[list[Entity]]:
+    def extract_windows(self, texts: Sequence[str], progress: Progress) -> list[list[Entity]]:
         """The entities of texts that each fit one pass."""
+
+    def write(self, folder: Path) -> None:
+        write_model(folder, self.model, self.tokenizer, self.config)
 
     def _consistent(self, entities: list[Entity]) -> list[Entity]:
         """Two windows may read the words that they share differently; a flat model keeps the surer reading."""
-        kept: list[Entity] = []
-        for entity in in_reading_order(entities):
-            if self.config.overlap != "flat" or not kept or kept[-1]["end"] <= entity["start"]:
-                kept.append(entity)
-            elif entity["score"] > kept[-1]["score"]:
-                kept[-1] = entity
-        return kept
+        if self.config.overlap != "flat":
+            return in_reading_order(entities)
+        return [entity for group in overlapping_groups(entities) for entity in surest_disjoint(group)]

@@ -1,64 +1,78 @@
-"""Loading backbones, and saving them as stock checkpoints."""
+"""Saving a trained model, so that a folder holds the old model or the new one and never a mixture."""
 
 import copy
 import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
+from poda_hf.models.config import CONFIG_NAME, MEMBERS_FOLDER, ModelConfig
 
-from poda_hf.errors import PodaError
-from poda_hf.models.config import CONFIG_NAME, PodaConfig
+ADAPTER_FOLDER = "adapter"
 
-T5_FAMILY = ("t5", "mt5")
-
-_MODEL_FILES = (CONFIG_NAME, "config.json", "adapter_config.json", "*.safetensors", "checkpoint-*")
-
-
-def load_generator(
-    name: str | Path, *, dtype: Any = "auto", dropout: float | None = None, **hub_options: Any
-) -> Any:
-    if Path(name, "adapter_config.json").is_file():  # A step checkpoint of a LoRA run.
-        from peft import AutoPeftModelForSeq2SeqLM  # Slow to import, and finished models do not need it.
-
-        return AutoPeftModelForSeq2SeqLM.from_pretrained(name, dtype=dtype).merge_and_unload()
-    config = AutoConfig.from_pretrained(name, trust_remote_code=False, **hub_options)
-    if not config.is_encoder_decoder:
-        raise PodaError(f"{name} is not an encoder-decoder; PODA needs one, such as T5, mT5 or BART")
-    for setting in ("dropout_rate", "dropout", "attention_dropout", "activation_dropout"):
-        if dropout is not None and hasattr(config, setting):
-            setattr(config, setting, dropout)
-    return AutoModelForSeq2SeqLM.from_pretrained(
-        name, config=config, dtype=dtype, trust_remote_code=False, **hub_options
-    )
+# What a saved model of any method is made of, apart from its card.
+MODEL_FILES = (
+    CONFIG_NAME,
+    "config.json",
+    "generation_config.json",
+    "model*.safetensors",
+    "model.safetensors.index.json",
+    "adapter_config.json",
+    "adapter_model.safetensors",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    ADAPTER_FOLDER,
+    MEMBERS_FOLDER,
+)
 
 
-def load_tokenizer(name: str | Path, **hub_options: Any) -> Any:
-    return AutoTokenizer.from_pretrained(name, trust_remote_code=False, **hub_options)
-
-
-def merged(model: Any) -> Any:
-    """The model with any adapter folded in. The original is left as it was, free to train on."""
-    return copy.deepcopy(model).merge_and_unload() if hasattr(model, "merge_and_unload") else model
+def merged(model: Any, dtype: Any = None) -> Any:
+    """The model with its adapter folded in. The original is left as it was, free to train on."""
+    return copy.deepcopy(model).to(dtype=dtype).merge_and_unload()
 
 
 def holds_model(folder: str | Path) -> bool:
-    return any(any(Path(folder).glob(pattern)) for pattern in _MODEL_FILES)
+    patterns = (*MODEL_FILES, "checkpoint-*")
+    return any(any(Path(folder).glob(pattern)) for pattern in patterns)
 
 
-def save_checkpoint(folder: str | Path, model: Any, tokenizer: Any, config: PodaConfig) -> None:
-    """Writes everything aside first, so a save that fails leaves an earlier model whole."""
-    Path(folder).mkdir(parents=True, exist_ok=True)
+def copy_model(source: Path, destination: Path) -> None:
+    """The model alone, without whatever else its folder holds."""
+    destination.mkdir(parents=True, exist_ok=True)
+    for path in (path for pattern in MODEL_FILES for path in source.glob(pattern)):
+        (shutil.copytree if path.is_dir() else shutil.copyfile)(path, destination / path.name)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_model(folder: str | Path) -> Iterator[Path]:
+    """Yields a folder to write in. Only once that has gone well does its content replace the earlier model."""
+    folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".saving-") as staging:
-        model.save_pretrained(staging)
-        tokenizer.save_pretrained(staging)
-        config.save(staging)
-        if model.get_output_embeddings().weight is not model.get_input_embeddings().weight:
-            # transformers 5 calls Flan-T5's separate head tied, and older readers would overwrite it.
-            path = Path(staging, "config.json")
-            path.write_text(
-                json.dumps({**json.loads(path.read_bytes()), "tie_word_embeddings": False}, indent=2)
-            )
+        yield Path(staging)
+        for pattern in MODEL_FILES if (folder / CONFIG_NAME).exists() else ():
+            for stale in folder.glob(pattern):
+                remove(stale)
         for file in sorted(Path(staging).iterdir(), key=lambda file: file.name == CONFIG_NAME):
-            file.replace(Path(folder, file.name))
+            file.replace(folder / file.name)
+
+
+def write_model(folder: Path, model: Any, tokenizer: Any, config: ModelConfig) -> None:
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    config.save(folder)
+    head = model.get_output_embeddings()
+    if head is not None and head.weight is not model.get_input_embeddings().weight:
+        # transformers 5 calls Flan-T5's separate head tied, and older readers would overwrite it.
+        path = folder / "config.json"
+        path.write_text(json.dumps({**json.loads(path.read_bytes()), "tie_word_embeddings": False}, indent=2))

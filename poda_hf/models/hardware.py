@@ -23,6 +23,12 @@ def has_fast_int8(device: torch.device) -> bool:
     return device.type == "cpu" and _cpu_has("avx2")
 
 
+def has_vnni() -> bool:
+    """oneDNN can be held to an older instruction set, which then sums as an older CPU does."""
+    capped = os.environ.keys() & {"ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA"}
+    return not capped and (_cpu_has("avx512_vnni") or _cpu_has("avx_vnni"))
+
+
 def use_all_cores() -> None:
     """`accelerate launch` gives each process one thread, even a lone process on a many-core CPU."""
     if "ACCELERATE_MIXED_PRECISION" in os.environ and os.environ.get("OMP_NUM_THREADS") == "1":

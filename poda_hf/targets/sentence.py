@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from poda_hf.spans import Span
-from poda_hf.targets.vocabulary import Vocabulary
-from poda_hf.words import GRANULARITIES, cuts, find_words
+from poda_hf.targets.vocabulary import Tokens, Vocabulary
+from poda_hf.words import GRANULARITIES, covered, cuts, find_words
 
 
 class _Index(NamedTuple):
@@ -24,14 +24,24 @@ class Sentence:
         self.words = [text[start:end] for start, end in self.spans]
         self._indexes: dict[str, _Index] = {}
 
+    def units(self, granularity: str) -> tuple[list[Span], list[Tokens]]:
+        """The stretches that a mention is made of, and the tokens of each."""
+        spans, tokens = [], []
+        for (offset, _), word in zip(self.spans, self.words, strict=True):
+            for left, right in pairwise(cuts(word, granularity)):
+                shown = self.vocabulary.show(word[left:right])
+                spans.append((offset + left, offset + right))
+                tokens.append(self.vocabulary.encode(shown.lstrip() if left else shown))
+        return spans, tokens
+
     def snap(self, start: int, end: int) -> Span | None:
         """The span without white space at its edges and with whole characters; None if nothing is left."""
-        covered = self._covered(start, end)
-        if not covered:
+        words = covered(self.spans, start, end)
+        if not words:
             return None
         first, last = (
             [self.spans[word][0] + cut for cut in cuts(self.words[word], "character")]
-            for word in (covered[0], covered[-1])
+            for word in (words[0], words[-1])
         )
         return (
             first[max(bisect_right(first, start) - 1, 0)],
@@ -40,7 +50,7 @@ class Sentence:
 
     def mention(self, start: int, end: int) -> list[str]:
         """The span's words. The first and the last may be partial."""
-        spans = (self.spans[word] for word in self._covered(start, end))
+        spans = (self.spans[word] for word in covered(self.spans, start, end))
         return [self.text[max(left, start) : min(right, end)] for left, right in spans]
 
     def occurrence(self, start: int, end: int) -> int:
@@ -62,12 +72,6 @@ class Sentence:
                         seen.add(span)
                         yield span
                 position = index.key.find(key, position + 1)
-
-    def _covered(self, start: int, end: int) -> range:
-        return range(
-            bisect_right(self.spans, start, key=lambda span: span[1]),
-            bisect_left(self.spans, end, key=lambda span: span[0]),
-        )
 
     def _index(self, granularity: str) -> _Index:
         if granularity not in self._indexes:

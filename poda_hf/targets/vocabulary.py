@@ -1,7 +1,9 @@
 """Words as a tokenizer can show them to its model."""
 
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 from typing import Any, TypeAlias
 
 from anyascii import anyascii
@@ -36,6 +38,12 @@ class Vocabulary:
 
     def tokens(self, word: str) -> Tokens:
         return self.encode(self.show(word))
+
+    def count(self, word: str) -> int:
+        return len(self.tokens(word))
+
+    def framed(self, *runs: Iterable[int]) -> Tokens:
+        return (*self.opening, *chain.from_iterable(runs), *self.closing)
 
     def show_phrase(self, text: str) -> str:
         return "".join(self.show(text[start:end]) for start, end in find_words(text))

@@ -1,7 +1,6 @@
 """One dataclass defines the flags, the YAML keys and the Python arguments."""
 
 import json
-import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,8 +9,8 @@ from transformers import Seq2SeqTrainingArguments
 
 from poda_hf.errors import PodaError
 from poda_hf.models.hardware import default_device, has_fast_bf16
+from poda_hf.trainers.methods import METHODS
 
-DEFAULT_BACKBONE = "google-t5/t5-base"
 # The stock upload is public and takes every file in output_dir, a user's data included.
 NO_PUSH = "push_to_hub is not supported; upload the saved model with `hf upload --private`"
 
@@ -20,13 +19,9 @@ def option(default: Any, help: str, **metadata: Any) -> Any:
     return field(default=default, metadata={"help": help, **metadata})
 
 
-def step_budget(sentences: int) -> int:
-    """More data earns more steps, though fewer passes over each sentence."""
-    return 10 * round(10 + 6 * math.sqrt(sentences))
-
-
 @dataclass
 class PodaTrainingArguments(Seq2SeqTrainingArguments):
+    method: str = option("poda", "The kind of model.", choices=list(METHODS))
     num_orders: int | None = option(
         None, "Orders of types to train on. Default: all for up to 4 types, else 20. 0 is the plain baseline."
     )
@@ -41,13 +36,27 @@ class PodaTrainingArguments(Seq2SeqTrainingArguments):
     crop_share: float = option(0.3, "Share of examples that are cut to a random run of words.")
     capitals_share: float = option(0.1, "Share of examples that are written in capitals.")
     constrained: bool = option(True, "Predict only spans of the input, with known labels.")
+    vote_orders: int = option(0, "Also predict under this many orders of types, and vote.")
+    label_all_pieces: bool = option(True, "tagger: train on every piece of a word, not only on the first.")
+    label_words: str = option(
+        "names",
+        "template_free: write each type's name, or its most frequent word, which the checkpoint then holds.",
+        choices=["names", "frequent"],
+    )
+    alignment: str = option(
+        "exact",
+        "template_free: mark lengths where needed, or use the paper's rule.",
+        choices=["exact", "paper"],
+    )
     threshold: float = option(0.0, "The model's default for the least score of an entity.")
     lora_rank: int = option(32, "Rank of the LoRA adapters. 0 trains all weights.")
-    dropout: float | None = option(0.0, "Dropout of a backbone that is loaded by name.")
+    dropout: float | None = option(
+        None, "Dropout of a backbone that is loaded by name. Default: by the method."
+    )
     overwrite_output_dir: bool = option(False, "Replace a model that output_dir already holds.")
 
     # Stock arguments whose defaults differ.
-    learning_rate: float | None = option(None, "Peak rate. Default: 1e-3 with LoRA, else 1e-4.")
+    learning_rate: float | None = option(None, "Peak rate. Default: by the method and lora_rank.")
     num_train_epochs: float = option(
         0.0, "Passes over every sentence under every instruction. Default: a step budget by the data's size."
     )
@@ -64,8 +73,7 @@ class PodaTrainingArguments(Seq2SeqTrainingArguments):
             raise PodaError("T5 and mT5 overflow to NaN in fp16; use bf16 or fp32")
         if self.push_to_hub:
             raise PodaError(NO_PUSH)
-        if self.lora_rank < 0:
-            raise PodaError(f"lora_rank is {self.lora_rank}; it must be 0 or more")
+        self._check_values()
         if isinstance(self.label_wording, str):
             try:
                 self.label_wording = dict(json.loads(self.label_wording))
@@ -75,9 +83,24 @@ class PodaTrainingArguments(Seq2SeqTrainingArguments):
         self.use_cpu: bool = self.use_cpu or not torch.accelerator.is_available()
         if self.bf16 is None:
             self.bf16 = has_fast_bf16(torch.device("cpu") if self.use_cpu else default_device())
+        method = METHODS[self.method]
         if self.learning_rate is None:
-            self.learning_rate = 1e-3 if self.lora_rank else 1e-4
+            self.learning_rate = method.lora_rate if self.lora_rank else method.full_rate
+        if self.dropout is None:
+            self.dropout = method.dropout
         self.remove_unused_columns = False
         if self.load_best_model_at_end:
             self.metric_for_best_model: str = self.metric_for_best_model or "f1"
         super().__post_init__()
+
+    def _check_values(self) -> None:
+        for name, option in PodaTrainingArguments.__dataclass_fields__.items():
+            value, choices = getattr(self, name), option.metadata.get("choices")
+            if name in PodaTrainingArguments.__annotations__ and choices and value not in choices:
+                raise PodaError(f"{name} is {value!r}; choose from {', '.join(choices)}")
+            if name in ("swap_share", "crop_share", "capitals_share", "threshold") and not 0 <= value <= 1:
+                raise PodaError(f"{name} is {value}; it must be from 0 to 1")
+            if name in ("lora_rank", "vote_orders") and value < 0:
+                raise PodaError(f"{name} is {value}; it must be 0 or more")
+        if not self.constrained and self.method != "poda":
+            raise PodaError(f"a {self.method} model always predicts under its constraints")

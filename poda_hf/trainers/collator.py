@@ -2,6 +2,7 @@
 
 import hashlib
 import random
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,22 +12,47 @@ from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import get_worker_info
 
 from poda_hf.errors import PodaError
-from poda_hf.models.config import PodaConfig
-from poda_hf.spans import Record
+from poda_hf.models.config import ModelConfig, PodaConfig
+from poda_hf.spans import Record, overlap_of
 from poda_hf.targets.poda import PodaFormat
-from poda_hf.targets.poda.grammar import overlap_of
 from poda_hf.targets.poda.orders import Order, choose_orders
+from poda_hf.targets.tagging import IGNORED
+from poda_hf.targets.vocabulary import Tokens
 from poda_hf.targets.wording import Labels
 from poda_hf.words import granularity_of
 
-IGNORED = -100
 INSTRUCTION_FIELD = "instruction_index"
 
 # A shuffled batch of this many rows hardly ever comes twice, so its content can seed its draws.
 _ROWS_OF_A_UNIQUE_BATCH = 4
 
 
-class PodaCollator:
+class Collator(ABC):
+    """What the trainer asks of any method's collator."""
+
+    tokenizer: Any
+    instructions: Sequence[Order] = (None,)
+
+    @abstractmethod
+    def __call__(self, records: Sequence[Any]) -> dict[str, torch.Tensor]: ...
+
+    @abstractmethod
+    def count_tokens(self, word: str) -> int: ...
+
+    @abstractmethod
+    def config(self, records: Sequence[Record]) -> ModelConfig:
+        """The settings with which a model trained on these records predicts."""
+
+    def pad(self, examples: Sequence[tuple[Sequence[int], Sequence[Any]]]) -> dict[str, torch.Tensor]:
+        sources, targets = (list(map(torch.tensor, side)) for side in zip(*examples, strict=True))
+        return {
+            "input_ids": pad_sequence(sources, batch_first=True, padding_value=self.tokenizer.pad_token_id),
+            "attention_mask": pad_sequence(list(map(torch.ones_like, sources)), batch_first=True),
+            "labels": pad_sequence(targets, batch_first=True, padding_value=IGNORED),
+        }
+
+
+class PodaCollator(Collator):
     """`labels` lists the labels, or maps each to its wording. See `PodaTrainingArguments` for the rest."""
 
     def __init__(
@@ -41,7 +67,7 @@ class PodaCollator:
         seed: int = 42,
     ) -> None:
         if not labels:
-            raise PodaError("there are no labels: the training data holds no entity")
+            raise PodaError("PodaCollator needs at least one label")
         if not 0 <= left_to_right_share < 1:
             raise PodaError(f"left_to_right_share is {left_to_right_share}; it must be from 0 to below 1")
         self.tokenizer, self.seed = tokenizer, seed
@@ -50,7 +76,7 @@ class PodaCollator:
         )
         orders = choose_orders(list(self.format.wording), num_orders, seed)
         repeats = max(round(len(orders) * left_to_right_share / (1 - left_to_right_share)), 1)
-        self.instructions: list[Order] = [*[None] * repeats, *orders]
+        self.instructions = [*[None] * repeats, *orders]
         self._times_seen: Counter[bytes] = Counter()
 
     def __call__(self, records: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
@@ -59,19 +85,18 @@ class PodaCollator:
                 "PodaCollator needs each row's `text` and `entities`; "
                 "under a stock trainer, set remove_unused_columns=False"
             )
-        sources, targets = [], []
-        for record, order in zip(records, self._draw(records), strict=True):
-            sentence = self.format.sentence(record["text"])
-            sources.append(torch.tensor(self.format.source_tokens(sentence, order)))
-            targets.append(torch.tensor(self.format.target_tokens(sentence, record["entities"], order)))
-        return {
-            "input_ids": pad_sequence(sources, batch_first=True, padding_value=self.tokenizer.pad_token_id),
-            "attention_mask": pad_sequence(list(map(torch.ones_like, sources)), batch_first=True),
-            "labels": pad_sequence(targets, batch_first=True, padding_value=IGNORED),
-        }
+        return self.pad(list(map(self.example, records, self._draw(records))))
+
+    def example(self, record: Mapping[str, Any], order: Order) -> tuple[Tokens, Tokens]:
+        sentence = self.format.sentence(record["text"])
+        return self.format.source_tokens(sentence, order), self.format.target_tokens(
+            sentence, record["entities"], order
+        )
+
+    def count_tokens(self, word: str) -> int:
+        return self.format.vocabulary.count(word)
 
     def config(self, records: Sequence[Record]) -> PodaConfig:
-        """The settings with which a model trained on these records predicts."""
         return PodaConfig(
             labels=self.format.wording,
             granularity=granularity_of(records),

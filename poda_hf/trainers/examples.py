@@ -11,7 +11,7 @@ from transformers import TrainerCallback
 
 from poda_hf.augment import Augmenter
 from poda_hf.errors import PodaError
-from poda_hf.readers import clean_record
+from poda_hf.readers import read_dataset
 from poda_hf.spans import Record
 from poda_hf.trainers.collator import INSTRUCTION_FIELD
 
@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 
 def training_records(rows: Iterable[Mapping[str, Any]]) -> list[Record]:
-    records = [clean_record(row, f"training row {number}") for number, row in enumerate(rows, 1)]
+    records = list(read_dataset(rows, "the training data"))
     if not any(record["text"].strip() for record in records):
         raise PodaError("the training data holds no text")
     left_out = 0
@@ -29,6 +29,8 @@ def training_records(rows: Iterable[Mapping[str, Any]]) -> list[Record]:
         record["entities"] = whole
     if left_out:
         logger.warning("Left out %d discontinuous entities, which a span cannot hold.", left_out)
+    if not any(record["entities"] for record in records):
+        raise PodaError("there are no labels: the training data holds no entity")
     return records
 
 

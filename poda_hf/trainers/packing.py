@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 from transformers import AttentionInterface, AttentionMaskInterface
 
-from poda_hf.trainers.collator import IGNORED
+from poda_hf.targets.tagging import IGNORED
 
 _IMPLEMENTATION = "poda_packed"
 

@@ -1,7 +1,6 @@
 """Writing sources and targets, as text and as tokens."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
 from poda_hf.errors import PodaError
@@ -87,12 +86,7 @@ class PodaFormat:
         return text.replace("( ", "(").strip()
 
     def _tokens(self, pieces: Iterable[str]) -> Tokens:
-        vocabulary = self.vocabulary
-        return (
-            *vocabulary.opening,
-            *chain.from_iterable(map(vocabulary.encode, pieces)),
-            *vocabulary.closing,
-        )
+        return self.vocabulary.framed(*map(self.vocabulary.encode, pieces))
 
     def _pieces(self, sentence: Sentence, entities: Iterable[Entity], order: Order) -> Iterator[str]:
         items: dict[tuple[int, int, str], None] = {}

@@ -1,23 +1,18 @@
 """What may follow: mentions are spans of the input, types are labels, and nothing is said twice."""
 
-import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from poda_hf.spans import Entity, Record, in_reading_order
+from poda_hf.spans import Entity, in_reading_order
+from poda_hf.targets.paths import Path, PathTarget
 from poda_hf.targets.poda.format import PodaFormat
 from poda_hf.targets.poda.orders import Order
 from poda_hf.targets.sentence import Sentence
-from poda_hf.targets.vocabulary import Tokens
 from poda_hf.words import cuts
 
-OVERLAPS = ("flat", "nested", "multi_label")
-"""Entities are disjoint; or may overlap; or may also share one span."""
-
 # Overlapping spans are quadratic in number, so a model that never stops needs stopping.
-_MOST_ENTITIES_PER_UNIT = 4
+MOST_ENTITIES_PER_UNIT = 4
 
 
 class _Item(NamedTuple):
@@ -28,24 +23,10 @@ class _Item(NamedTuple):
 
 
 _Found: TypeAlias = tuple[_Item, ...]
-# Tokens still to be written, and the function that gives the paths after them.
-_Path: TypeAlias = tuple[Tokens, Callable[[], Iterable["_Path"]]]
 
 
-def overlap_of(records: Iterable[Record]) -> str:
-    """The strictest overlap rule that the gold entities obey."""
-    level = 0
-    for record in records:
-        entities = in_reading_order(record["entities"])
-        for first, second in pairwise(entities):
-            if second["start"] < first["end"]:
-                level = max(level, 1 + ((first["start"], first["end"]) == (second["start"], second["end"])))
-    return OVERLAPS[level]
-
-
-class Parse:
-    """One target as it is being written. It follows every reading of the tokens so far at once,
-    since a prefix may fit several spans and a mention may hold the format's own separators."""
+class Parse(PathTarget):
+    """One target as it is being written. A prefix may fit several spans, and a mention may hold separators."""
 
     def __init__(
         self, form: PodaFormat, sentence: Sentence, *, granularity: str, overlap: str, order: Order = None
@@ -57,55 +38,35 @@ class Parse:
             [start + cut for cut in cuts(word, granularity)]
             for (start, _), word in zip(sentence.spans, sentence.words, strict=True)
         ]
-        self._most_entities = _MOST_ENTITIES_PER_UNIT * sum(len(edges) - 1 for edges in self._cuts)
-        self._log_probabilities: list[float] = []
+        self._most_entities = MOST_ENTITIES_PER_UNIT * sum(len(edges) - 1 for edges in self._cuts)
         self._found: _Found = ()
-        self._paths: dict[int, list[_Path]] = {}
-        self.source = form.source_tokens(sentence, order)
-        self._follow([(form.vocabulary.opening, self._beginning)])
-
-    @property
-    def allowed(self) -> list[int]:
-        """The tokens that may come next. There are none once the target is complete."""
-        return list(self._paths)
-
-    def advance(self, token: int, log_probability: float = 0.0) -> None:
-        self._log_probabilities.append(log_probability)
-        paths, self._paths = self._paths[token], {}
-        self._follow((tokens[1:], then) for tokens, then in paths)
+        super().__init__(form.source_tokens(sentence, order), [(form.vocabulary.opening, self._beginning)])
 
     def entities(self) -> list[Entity]:
         """A complete target's entities. A score is the probability of the tokens that wrote the entity."""
         entities: list[Entity] = []
         since = 0
         for start, end, label, written in self._found:
-            score = math.exp(sum(self._log_probabilities[since:written]))
+            score = self.probability(since, written)
             entities.append({"start": start, "end": end, "label": label, "score": score})
             since = written
         return in_reading_order(entities)
 
-    def _follow(self, paths: Iterable[_Path]) -> None:
-        for tokens, then in paths:
-            if tokens:
-                self._paths.setdefault(tokens[0], []).append((tokens, then))
-            else:
-                self._follow(then())
-
-    def _beginning(self) -> Iterator[_Path]:
+    def _beginning(self) -> Iterator[Path]:
         return self._next_item((), {self._marks.opening}, self._marks.empty)
 
-    def _next_item(self, found: _Found, separators: set[str], closing: str) -> Iterator[_Path]:
+    def _next_item(self, found: _Found, separators: set[str], closing: str) -> Iterator[Path]:
         yield self._encode(closing) + self._form.vocabulary.closing, partial(self._finish, found)
         if len(found) < self._most_entities and any(self._mentions(found)):
             for separator in sorted(separators):
                 yield self._encode(separator), partial(self._mentions, found)
 
-    def _mentions(self, found: _Found) -> Iterator[_Path]:
+    def _mentions(self, found: _Found) -> Iterator[Path]:
         for word, edges in enumerate(self._cuts):
             for start in edges[:-1]:
                 yield from self._extensions(found, start, word)
 
-    def _extensions(self, found: _Found, start: int, word: int) -> Iterator[_Path]:
+    def _extensions(self, found: _Found, start: int, word: int) -> Iterator[Path]:
         """The ways to add this word, or a part of it, to a mention, leaving out dead ends."""
         if word == len(self._cuts):
             return
@@ -120,24 +81,24 @@ class Parse:
             if self._overlap == "flat" or any(then()):
                 yield self._form.vocabulary.tokens(self._sentence.text[left:end]), then
 
-    def _inside(self, found: _Found, start: int, end: int, word: int) -> Iterator[_Path]:
+    def _inside(self, found: _Found, start: int, end: int, word: int) -> Iterator[Path]:
         used = {item.label for item in found if (item.start, item.end) == (start, end)}
         if not used or (self._overlap == "multi_label" and len(used) < len(self._form.types)):
             yield self._encode(self._marks.before_type), partial(self._types, found, start, end, used)
         if end == self._cuts[word][-1]:
             yield from self._extensions(found, start, word + 1)
 
-    def _types(self, found: _Found, start: int, end: int, used: set[str]) -> Iterator[_Path]:
+    def _types(self, found: _Found, start: int, end: int, used: set[str]) -> Iterator[Path]:
         mark = self._encode(self._form.occurrence_mark(self._sentence.occurrence(start, end)))
         for label, shown in self._form.types.items():
             if label not in used:
                 yield self._encode(shown) + mark, partial(self._after_item, found, start, end, label)
 
-    def _after_item(self, found: _Found, start: int, end: int, label: str) -> Iterator[_Path]:
-        found = (*found, _Item(start, end, label, len(self._log_probabilities)))
+    def _after_item(self, found: _Found, start: int, end: int, label: str) -> Iterator[Path]:
+        found = (*found, _Item(start, end, label, self.written))
         return self._next_item(found, {self._marks.between, self._marks.between_groups}, self._marks.closing)
 
-    def _finish(self, found: _Found) -> Iterable[_Path]:
+    def _finish(self, found: _Found) -> Iterable[Path]:
         # If the text itself reads like a target, take the reading that sees separators as separators.
         self._found = max(self._found, found, key=len)
         return ()

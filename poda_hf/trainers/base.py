@@ -1,0 +1,208 @@
+"""What the trainers of all methods share: records in, span F1 out, and a checkpoint that predicts alone."""
+
+import copy
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+import torch
+from transformers import EvalPrediction, Trainer, set_seed
+from transformers.trainer_utils import EvalLoopOutput
+
+from poda_hf.augment import Augmenter
+from poda_hf.errors import PodaError
+from poda_hf.extraction.loading import make_extractor
+from poda_hf.extraction.streaming import predict_records
+from poda_hf.models.adapters import with_adapter
+from poda_hf.models.backbones import load_tokenizer
+from poda_hf.models.checkpoint import holds_model, merged, remove, replacing_model, write_model
+from poda_hf.readers import read_dataset
+from poda_hf.scoring import score
+from poda_hf.spans import Record, labels_of
+from poda_hf.targets.tagging import IGNORED
+from poda_hf.targets.wording import word_labels
+from poda_hf.trainers.arguments import NO_PUSH, PodaTrainingArguments
+from poda_hf.trainers.collator import Collator
+from poda_hf.trainers.defaults import default_backbone
+from poda_hf.trainers.examples import EveryInstruction, training_records
+from poda_hf.trainers.methods import METHODS
+from poda_hf.windows import split_record
+
+
+def refuse_to_overwrite(args: PodaTrainingArguments) -> None:
+    if holds_model(args.output_dir) and not args.overwrite_output_dir:
+        raise PodaError(
+            f"{args.output_dir} already holds a model or a checkpoint; choose another output_dir, "
+            "or set resume_from_checkpoint or overwrite_output_dir"
+        )
+
+
+def forget_checkpoints(args: PodaTrainingArguments) -> None:
+    """A later resume would take the replaced run's checkpoints for this run's."""
+    for stale in Path(args.output_dir).glob("checkpoint-*") if args.should_save else ():
+        remove(stale)
+
+
+def wording_of(records: Sequence[Record], args: PodaTrainingArguments) -> dict[str, str]:
+    labels = labels_of(records)
+    own = args.label_wording if isinstance(args.label_wording, dict) else {}
+    if unknown := own.keys() - set(labels):
+        raise PodaError(f"label_wording names {sorted(unknown)}, but the data's labels are {labels}")
+    return word_labels(labels, raw=args.raw_labels) | {label: str(words) for label, words in own.items()}
+
+
+class SpanTrainer(Trainer):
+    """`model` is a model or its name, by default the method's own backbone. The datasets hold records."""
+
+    method: ClassVar[str]
+    new_modules: ClassVar[tuple[str, ...]] = ()  # Those that a backbone lacks.
+    saved_dtype: ClassVar[torch.dtype | None] = None
+
+    def __init__(
+        self,
+        model: Any = None,
+        args: PodaTrainingArguments | None = None,
+        data_collator: Collator | None = None,
+        train_dataset: Iterable[Mapping[str, Any]] | None = None,
+        eval_dataset: Any = None,
+        processing_class: Any = None,
+        **trainer_options: Any,
+    ) -> None:
+        args = copy.copy(args) or PodaTrainingArguments(method=self.method)
+        name = type(self).__name__
+        if getattr(args, "method", None) != self.method:
+            raise PodaError(f"{name} takes PodaTrainingArguments(method={self.method!r})")
+        if train_dataset is None:
+            raise PodaError(f"{name} needs a train_dataset; to predict alone, use poda_hf.pipeline")
+        self.records = records = training_records(train_dataset)
+        model = default_backbone(self.method, records) if model is None else model
+        self.backbone_name = str(getattr(model, "name_or_path", model))
+        collator = data_collator or self.make_collator(
+            processing_class or load_tokenizer(self.backbone_name), records, args
+        )
+        self.poda_config = collator.config(records)
+        shared = {"threshold", "constrained", "vote_orders"} & vars(self.poda_config).keys()
+        self.poda_config = replace(self.poda_config, **{key: getattr(args, key) for key in shared})
+
+        parts = [part for record in records for part in split_record(record, collator.count_tokens)]
+        if args.max_steps <= 0 and args.num_train_epochs <= 0:
+            args.max_steps = METHODS[self.method].step_budget(len(parts))
+        augmenter = Augmenter(parts, swap=args.swap_share, crop=args.crop_share, capitals=args.capitals_share)
+        examples = EveryInstruction(parts, len(collator.instructions), augmenter, args.seed)
+        super().__init__(
+            model=self._prepared(model, collator, args),
+            args=args,
+            data_collator=collator,
+            train_dataset=examples,
+            eval_dataset=eval_dataset,
+            processing_class=collator.tokenizer,
+            **trainer_options,
+        )
+        self.add_callback(examples)
+        self.model_accepts_loss_kwargs = True  # Has the trainer count target tokens for compute_loss.
+
+    def make_collator(
+        self, tokenizer: Any, records: Sequence[Record], args: PodaTrainingArguments
+    ) -> Collator:
+        raise NotImplementedError
+
+    def load_backbone(
+        self, name: str | Path, collator: Any, *, dtype: torch.dtype, dropout: float | None
+    ) -> Any:
+        raise NotImplementedError
+
+    def run_model(self, model: Any, inputs: dict[str, Any]) -> tuple[Any, torch.Tensor]:
+        """The outputs, with the mean loss over this batch's target tokens, and the labels that fit them."""
+        return model(**inputs), inputs["labels"]
+
+    def train(self, resume_from_checkpoint: str | bool | None = None, **options: Any) -> Any:
+        if not resume_from_checkpoint and self.state.global_step == 0:
+            refuse_to_overwrite(self.args)
+            self.accelerator.wait_for_everyone()
+            forget_checkpoints(self.args)
+        return super().train(resume_from_checkpoint, **options)
+
+    def compute_loss(
+        self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        outputs, labels = self.run_model(model, inputs)
+        if self.compute_loss_func:
+            loss = self.compute_loss_func(outputs, labels, num_items_in_batch=num_items_in_batch)
+        else:
+            loss = self.label_smoother(outputs, labels) if self.label_smoother else outputs["loss"]
+            # The models average over the tokens before them, whatever the accumulation and the other ranks.
+            if num_items_in_batch is not None:
+                loss = loss * labels.ne(IGNORED).sum() / num_items_in_batch.squeeze()
+        if num_items_in_batch is not None and self.args.average_tokens_across_devices:
+            loss = loss * self.accelerator.num_processes
+        if not loss.isfinite().all():
+            raise PodaError(
+                f"the loss is NaN or infinite at step {self.state.global_step + 1}; lower learning_rate"
+            )
+        return (loss, outputs) if return_outputs else loss
+
+    def evaluation_loop(
+        self, dataloader: Any, description: str, *_: Any, metric_key_prefix: str = "eval", **__: Any
+    ) -> EvalLoopOutput:
+        """Serves `evaluate` and `predict`. Predictions are lists of entities, one for each row, in order."""
+        data = dataloader.dataset
+        labelled = all(
+            row.get("entities") is not None or row.keys() & {"ner_tags", "tags", "spans"} for row in data
+        )
+        rows = list(read_dataset(data, "the evaluation data", labelled=labelled))
+        precision = "bf16" if self.args.bf16 else "fp32"
+        extractor = make_extractor(
+            self._merged(), self.processing_class, self.poda_config, precision=precision
+        )
+        found = predict_records(
+            extractor, rows, description=description, show_progress=not self.args.disable_tqdm
+        )
+        predictions = [record["entities"] for record in found]
+        references, metrics = None, {}
+        if labelled:
+            references = [row["entities"] for row in rows]
+            scores = score(predictions, references)
+            metrics = {name: scores[name] for name in ("precision", "recall", "f1", "macro_f1")}
+            if self.compute_metrics:
+                metrics |= self.compute_metrics(EvalPrediction(predictions, references))
+        metrics = {f"{metric_key_prefix}_{name}": value for name, value in metrics.items()}
+        return EvalLoopOutput(predictions, references, metrics, len(rows))
+
+    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
+        """Saves a stock checkpoint with merged weights. Step checkpoints keep the adapter, to resume from."""
+        folder = output_dir or self.args.output_dir
+        if _internal_call:
+            super().save_model(folder, _internal_call)
+            if self.args.should_save:
+                self.model.config.save_pretrained(folder)
+                self.poda_config.save(folder)
+        elif self.args.should_save:
+            model = self._merged()
+            model.config.use_cache = True  # Training turned it off, which would slow stock `generate`.
+            with replacing_model(folder) as staging:
+                write_model(staging, model, self.processing_class, self.poda_config)
+
+    def push_to_hub(self, *_: Any, **__: Any) -> None:
+        raise PodaError(NO_PUSH)
+
+    def _merged(self) -> Any:
+        # Without accelerate's autocast wrapper, which would tie a copy of the model to the original.
+        model = self.accelerator.unwrap_model(self.model)
+        wrapper = vars(model).pop("forward", None)
+        try:
+            return merged(model, self.saved_dtype) if hasattr(model, "peft_config") else copy.copy(model)
+        finally:
+            if wrapper:
+                model.forward = wrapper
+
+    def _prepared(self, model: Any, collator: Collator, args: PodaTrainingArguments) -> Any:
+        set_seed(args.seed)
+        # Frozen weights can stay in bf16; trained ones need fp32, or small updates would round away.
+        dtype = torch.bfloat16 if args.bf16 and args.lora_rank else torch.float32
+        if isinstance(model, str | Path):
+            model = self.load_backbone(model, collator, dtype=dtype, dropout=args.dropout)
+        if hasattr(model, "peft_config"):
+            return model
+        model = model.to(dtype)
+        return with_adapter(model, args.lora_rank, new_modules=self.new_modules) if args.lora_rank else model

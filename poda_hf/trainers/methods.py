@@ -1,0 +1,25 @@
+"""The methods, and the defaults in which they differ."""
+
+import math
+from typing import NamedTuple
+
+
+class Method(NamedTuple):
+    backbone: str
+    multilingual_backbone: str | None  # For text that the first backbone cannot read.
+    lora_rate: float
+    full_rate: float
+    dropout: float
+    effort: float  # Its steps, as a multiple of the usual number.
+
+    def step_budget(self, sentences: int) -> int:
+        """More data earns more steps, though fewer passes over each sentence."""
+        return 10 * round(self.effort * (10 + 6 * math.sqrt(sentences)))
+
+
+METHODS = {
+    "poda": Method("google-t5/t5-base", "google/mt5-base", 1e-3, 1e-4, 0.0, 1.0),
+    "pointer": Method("facebook/bart-base", None, 5e-4, 5e-5, 0.0, 1.0),
+    "template_free": Method("google/flan-t5-base", "google/mt5-base", 1e-3, 1e-4, 0.0, 0.7),
+    "tagger": Method("FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base", 5e-4, 5e-5, 0.1, 0.5),
+}

@@ -1,0 +1,62 @@
+"""A whole run: from settings and records to a saved model of any method."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from accelerate import PartialState
+
+from poda_hf.models.checkpoint import copy_model, remove, replacing_model
+from poda_hf.models.committee import write_committee
+from poda_hf.models.config import CONFIG_NAME
+from poda_hf.spans import Record
+from poda_hf.trainers.base import forget_checkpoints, refuse_to_overwrite
+from poda_hf.trainers.committee import train_members
+from poda_hf.trainers.distillation import student_settings, train_student, unlabeled_sentences
+from poda_hf.trainers.settings import run_arguments, training_arguments
+from poda_hf.trainers.single import method_for, train_single, wants_to_resume
+from poda_hf.trainers.stages import STAGES_FOLDER, inherited, stage_folder, train_stage
+
+
+def train_model(
+    settings: Mapping[str, Any],
+    records: Sequence[Record],
+    evaluation: Sequence[Record] | None = None,
+    unlabeled: Iterable[Record] | None = None,
+) -> None:
+    """Saves the model in `settings["output_dir"]`. `evaluation` serves only a set `eval_strategy`."""
+    settings = {"method": _default_method(settings), **settings}
+    if settings["method"] != "committee" and unlabeled is None:
+        train_single(settings, records, evaluation)
+        return
+    run, args = run_arguments(settings), training_arguments(settings)
+    output = Path(args.output_dir)
+    if not (wants_to_resume(args) and (output / STAGES_FOLDER).is_dir()):
+        refuse_to_overwrite(args)
+        PartialState().wait_for_everyone()
+        forget_checkpoints(args)
+    if unlabeled is not None:
+        training_arguments(student_settings(settings))
+        unlabeled = unlabeled_sentences(unlabeled, run.max_unlabeled, args.seed)
+
+    if settings["method"] == "committee":
+        members = train_members(settings, records, evaluation)
+        result = stage_folder(settings, "committee", [path.name for path in members.values()], run.voting)
+        if args.should_save and not (result / CONFIG_NAME).is_file():
+            with replacing_model(result) as folder:
+                write_committee(folder, members, voting=run.voting, threshold=args.threshold)
+        PartialState().wait_for_everyone()
+    else:
+        result = train_stage(settings, "teacher", inherited(settings), records, evaluation)
+    if unlabeled is not None:
+        result = train_student(settings, result, records, unlabeled)
+    if args.should_save:
+        with replacing_model(output) as folder:
+            copy_model(result, folder)
+        remove(output / STAGES_FOLDER)
+    PartialState().wait_for_everyone()
+
+
+def _default_method(settings: Mapping[str, Any]) -> str:
+    names_backbone = settings.get("model_name_or_path") and not settings.keys() & {"method", "members"}
+    return method_for(settings["model_name_or_path"]) if names_backbone else "committee"
