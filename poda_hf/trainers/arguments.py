@@ -11,9 +11,6 @@ from poda_hf.errors import PodaError
 from poda_hf.models.hardware import default_device, has_fast_bf16
 from poda_hf.trainers.methods import METHODS
 
-# The stock upload is public and takes every file in output_dir, a user's data included.
-NO_PUSH = "push_to_hub is not supported; upload the saved model with `hf upload --private`"
-
 
 def option(default: Any, help: str, **metadata: Any) -> Any:
     return field(default=default, metadata={"help": help, **metadata})
@@ -54,6 +51,11 @@ class PodaTrainingArguments(Seq2SeqTrainingArguments):
         None, "Dropout of a backbone that is loaded by name. Default: by the method."
     )
     overwrite_output_dir: bool = option(False, "Replace a model that output_dir already holds.")
+    widget_text: list[str] | None = option(
+        None, "Sentences that the model card shows with their entities. Default: the package's samples."
+    )
+    language: list[str] | None = option(None, "The text's language codes for the model card, such as en.")
+    hub_adapter_only: bool = option(False, "Push the LoRA adapter in place of the merged weights.")
 
     # Stock arguments whose defaults differ.
     learning_rate: float | None = option(None, "Peak rate. Default: by the method and lora_rank.")
@@ -66,13 +68,12 @@ class PodaTrainingArguments(Seq2SeqTrainingArguments):
     save_steps: float = option(100, "Steps between checkpoints, or their share if below 1.")
     save_total_limit: int | None = option(1, "Checkpoints to keep.")
     remove_unused_columns: bool = option(False, "Stays off: the collator reads whole records.")
+    hub_private_repo: bool | None = option(True, "Whether a new repo on the Hub is private.")
     ddp_find_unused_parameters: bool | None = option(False, "Passed to DistributedDataParallel.")
 
     def __post_init__(self) -> None:
         if self.fp16 or self.fp16_full_eval:
             raise PodaError("T5 and mT5 overflow to NaN in fp16; use bf16 or fp32")
-        if self.push_to_hub:
-            raise PodaError(NO_PUSH)
         self._check_values()
         if isinstance(self.label_wording, str):
             try:

@@ -22,7 +22,7 @@ from poda_hf.scoring import score
 from poda_hf.spans import Record, labels_of
 from poda_hf.targets.tagging import IGNORED
 from poda_hf.targets.wording import word_labels
-from poda_hf.trainers.arguments import NO_PUSH, PodaTrainingArguments
+from poda_hf.trainers.arguments import PodaTrainingArguments
 from poda_hf.trainers.collator import Collator
 from poda_hf.trainers.defaults import default_backbone
 from poda_hf.trainers.examples import EveryInstruction, training_records
@@ -183,8 +183,11 @@ class SpanTrainer(Trainer):
             with replacing_model(folder) as staging:
                 write_model(staging, model, self.processing_class, self.poda_config)
 
+    def init_hf_repo(self, *_: Any, **__: Any) -> None:
+        self.push_to_hub()
+
     def push_to_hub(self, *_: Any, **__: Any) -> None:
-        raise PodaError(NO_PUSH)
+        raise PodaError("push_to_hub is not supported")
 
     def _merged(self) -> Any:
         # Without accelerate's autocast wrapper, which would tie a copy of the model to the original.
