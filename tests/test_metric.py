@@ -63,6 +63,11 @@ def test_rows_accumulate_until_compute(metric):
     assert metric.compute(texts=[TEXT])["correct"] == 1
 
 
+def test_scores_give_a_calibration_error(metric):
+    scores = metric.compute(predictions=[[{**IDA, "score": np.float32(0.75)}]], references=[[IDA]])
+    assert scores["calibration_error"] == 0.25
+
+
 def test_no_rows_score_zero(metric):
     assert metric.compute(predictions=[], references=[])["f1"] == 0
 

@@ -88,3 +88,19 @@ def test_printed_labels_stay_text(capsys):
     assert table.splitlines()[-1].split() == ["micro", "1.000", "1.000", "1.000", "2"]
     print_scores(scores, as_json=True)
     assert json.loads(capsys.readouterr().out) == scores
+
+
+def test_calibration_error_weighs_each_bins_gap_by_its_size(capsys):
+    gold = [[entity(0, 1, "X"), entity(1, 2, "X"), entity(8, 9, "X")]]
+    predicted = [[entity(n, n + 1, "X", score=value) for n, value in enumerate((1.0, 0.9, 0.95, 0.25))]]
+    predicted[0].append(entity(0, 1, "X", score=0.1))  # A repeat.
+    scores = score(predicted, gold)
+    assert scores["calibration_error"] == pytest.approx((3 * (0.95 - 2 / 3) + 0.25) / 4)
+    print_scores(scores, as_json=False)
+    assert capsys.readouterr().out.splitlines()[-1] == "calibration error 0.275"
+    assert "calibration_error" not in score(predicted, gold, texts=["a" * 9], io=True)
+
+
+@pytest.mark.parametrize("more", [{}, {"score": None}, {"score": 7.5}, {"score": float("nan")}])
+def test_calibration_needs_a_probability_for_every_prediction(more):
+    assert "calibration_error" not in score([[entity(0, 1, "X", score=0.5), entity(1, 2, "X", **more)]], [[]])

@@ -1,25 +1,36 @@
-"""What `predict` and `evaluate` share."""
+"""What the commands that run a model share."""
 
 import argparse
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from poda_hf.cli.options import add_input_options
 from poda_hf.errors import PodaError
 from poda_hf.spans import Record
 from poda_hf.voting import VOTINGS
 
+if TYPE_CHECKING:
+    from poda_hf.extraction.base import Extractor
 
-def add_inference_options(parser: argparse.ArgumentParser, file_help: str) -> None:
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a trained model's folder or Hub id")
-    parser.add_argument("file", metavar="FILE", help=f"{file_help}; - is standard input")
-    parser.add_argument("--threshold", type=float, help="the least score to keep (default: the model's own)")
+    parser.add_argument(
+        "--threshold", type=_threshold, help="the least score to keep, from 0 to 1 (default: the model's own)"
+    )
     parser.add_argument("--precision", default="auto", help="fp32, bf16 or int8 (default: the fastest here)")
     parser.add_argument("--device", help="such as cpu or cuda:0 (default: a CUDA device if there is one)")
     parser.add_argument(
         "--vote_orders", type=int, metavar="N", help="poda, pointer: also predict under N orders, and vote"
     )
     parser.add_argument("--voting", choices=VOTINGS, help="committee: how to vote (default: the model's own)")
+
+
+def add_inference_options(parser: argparse.ArgumentParser, file_help: str) -> None:
+    add_model_options(parser)
+    parser.add_argument("file", metavar="FILE", help=f"{file_help}; - is standard input")
     add_input_options(parser)
 
 
@@ -27,19 +38,12 @@ def is_main_process() -> bool:
     return os.environ.get("RANK", "0") == "0"
 
 
-def predictions(args: argparse.Namespace, records: Iterable[Record]) -> Iterator[Record]:
-    """Under `accelerate launch`, the processes share the work."""
+def load_model(args: argparse.Namespace) -> "Extractor":
+    """Its `config.threshold` is that of --threshold, if given."""
     # Imported late, so that --help and a bad file do not wait for torch.
-    import torch.distributed
-
     from poda_hf.extraction.loading import load_extractor
-    from poda_hf.extraction.streaming import predict_records
     from poda_hf.models.hardware import use_all_cores
 
-    launched = int(os.environ.get("WORLD_SIZE", 1)) > 1
-    if launched and args.file == "-":
-        raise PodaError("several processes cannot share standard input; name a file")
-    launched = launched and not torch.distributed.is_initialized()
     use_all_cores()
     extractor = load_extractor(
         args.model,
@@ -48,10 +52,40 @@ def predictions(args: argparse.Namespace, records: Iterable[Record]) -> Iterator
         vote_orders=args.vote_orders,
         voting=args.voting,
     )
+    if args.threshold is not None:
+        extractor.config.threshold = args.threshold
+    return extractor
+
+
+@contextmanager
+def sharing_work(args: argparse.Namespace) -> Iterator[None]:
+    """Within this, the processes of `accelerate launch` share the work of `predict_records`."""
+    import torch.distributed
+
+    launched = int(os.environ.get("WORLD_SIZE", 1)) > 1
+    if launched and args.file == "-":
+        raise PodaError("several processes cannot share standard input; name a file")
+    launched = launched and not torch.distributed.is_initialized()
     if launched:
         torch.distributed.init_process_group("gloo")  # Only Python objects are exchanged, even on GPUs.
     try:
-        yield from predict_records(extractor, records, threshold=args.threshold)
+        yield
     finally:
         if launched:
             torch.distributed.destroy_process_group()
+
+
+def predictions(args: argparse.Namespace, records: Iterable[Record]) -> Iterator[Record]:
+    from poda_hf.extraction.streaming import predict_records
+
+    with sharing_work(args):
+        yield from predict_records(load_model(args), records)
+
+
+def _threshold(given: str) -> float:
+    try:
+        if 0 <= (threshold := float(given)) <= 1:
+            return threshold
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{given!r} is not a number from 0 to 1")

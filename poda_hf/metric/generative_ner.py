@@ -27,7 +27,7 @@ Args:
     io: score as IO tags would, with neighbours of one type as one entity.
 Returns:
     precision, recall, f1, macro_f1, per_type, support, predicted, correct, unreadable and invented;
-    also nested, if the references nest.
+    also nested, if the references nest, and calibration_error, if every prediction has a score.
 """
 
 

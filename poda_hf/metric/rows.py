@@ -1,6 +1,7 @@
 """One row of the metric's input, checked and reduced to what scoring reads."""
 
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from operator import index
 from typing import Any
 
@@ -25,6 +26,8 @@ def _plain_entity(given: Any, where: str) -> Entity:
         )
         if given.get("fragments") is not None:
             entity["fragments"] = [[index(start), index(end)] for start, end in given["fragments"]]
+        if isinstance(given.get("score"), Real):
+            entity["score"] = float(given["score"])
     except (KeyError, IndexError, TypeError, ValueError) as error:
         raise PodaError(
             f"{where}: an entity needs whole numbers `start` and `end`, and `label` or `entity_group`; "

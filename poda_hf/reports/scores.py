@@ -28,6 +28,8 @@ def print_scores(scores: Mapping[str, Any], *, as_json: bool) -> None:
     table.add_row("macro", "", "", f"{scores['macro_f1']:.3f}", "")
     table.add_row("micro", *_cells(scores), style="bold")
     Console().print(table)
+    if "calibration_error" in scores:
+        print(f"calibration error {scores['calibration_error']:.3f}")
 
 
 def _cells(figures: Mapping[str, Any]) -> list[str]:
