@@ -3,7 +3,9 @@
 import argparse
 import logging
 import signal
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from importlib.util import find_spec
 
 from poda_hf.cli.inference import add_model_options, load_model
@@ -45,4 +47,5 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that `kill` also deletes the uploads.
         print(page.local_url, flush=True)
         logger.info("Open that address in a browser. Ctrl+C stops the demo.")
-        page.block_thread()
+        with redirect_stdout(sys.stderr):  # Gradio's farewell is no result.
+            page.block_thread()

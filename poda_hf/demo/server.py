@@ -38,7 +38,7 @@ def serving(finder: Finder, *, title: str, host: str, port: int | None) -> Itera
                     primary_hue="blue",
                     font=[gr.themes.Font("system-ui"), gr.themes.Font("sans-serif")],
                     font_mono=[gr.themes.Font("monospace")],
-                ),
+                ).set(body_text_color_subdued="*neutral_500"),
                 css_paths=[STYLESHEET, Path(__file__).with_name("page.css")],
                 footer_links=[],
                 quiet=True,

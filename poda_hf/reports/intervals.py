@@ -10,7 +10,7 @@ from poda_hf.reports.outcomes import Grouping, Outcome
 RESAMPLES = 1000
 
 Intervals: TypeAlias = dict[str, tuple[float, float] | None]
-"""Of `precision`, `recall` and `f1`. None where the figure is a share of nothing."""
+"""Of `precision`, `recall` and `f1`. None where resampling tells nothing."""
 
 
 def bootstrap(outcomes: Sequence[Outcome], rows: int, group_of: Grouping) -> dict[str, Intervals]:
@@ -47,4 +47,5 @@ def _interval(parts: np.ndarray, wholes: np.ndarray) -> tuple[float, float] | No
     if not (defined := wholes > 0).any():
         return None
     low, high = np.percentile(parts[defined] / wholes[defined], [2.5, 97.5])
-    return float(low), float(high)
+    # Three right out of three resample to 1 every time, which is no sign of certainty.
+    return (float(low), float(high)) if low < high else None

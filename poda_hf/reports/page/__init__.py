@@ -93,6 +93,10 @@ def _error(error: Outcome, record: Record, language: str, labels: Sequence[str])
     text = record["text"]
     start = max(min(entity["start"] for entity in error.entities) - _CONTEXT, 0)
     end = max(entity["end"] for entity in error.entities) + _CONTEXT
+    if start > 0:  # Each end moves to a nearby space, if the script has spaces.
+        start = max(start, text.find(" ", start, start + _CONTEXT // 4) + 1)
+    if end < len(text) and (space := text.rfind(" ", end - _CONTEXT // 4, end)) > 0:
+        end = space
 
     def line(entity: Entity) -> Markup:
         fragments = [[first - start, last - start] for first, last in pieces_of(entity)]
