@@ -1,23 +1,32 @@
 """`poda_hf.pipeline`: a trained model as a transformers pipeline."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from transformers import Pipeline
 
+from poda_hf.cards.examples import predict_examples
+from poda_hf.cards.model_card import save_card
+from poda_hf.cards.readme import widget_sentences
 from poda_hf.errors import PodaError
 from poda_hf.extraction.base import WINDOWS_AT_ONCE, Extractor
-from poda_hf.extraction.loading import load_extractor
+from poda_hf.extraction.loading import open_model
 from poda_hf.models.checkpoint import replacing_model
+from poda_hf.models.config import load_config
+from poda_hf.models.facts import RunFacts
+
+# The stock upload is public, and has neither the handler nor the card for the repo.
+_NO_PUSH = "a pipeline does not upload; save it with save_pretrained, then run `poda push FOLDER REPO`"
 
 
 class NerPipeline(Pipeline):
     """Answers as the stock token-classification pipeline does with an aggregation strategy."""
 
-    def __init__(self, extractor: Extractor, **parameters: Any) -> None:
-        self.extractor = extractor
+    def __init__(self, extractor: Extractor, *, facts: RunFacts | None = None, **parameters: Any) -> None:
+        self.extractor, self.facts = extractor, facts or RunFacts()
         model = extractor.model
         super().__init__(
             model, extractor.tokenizer, task="token-classification", device=model.device, **parameters
@@ -37,9 +46,17 @@ class NerPipeline(Pipeline):
         results = self._stream(inputs, forward_parameters)
         return list(results) if isinstance(inputs, list | tuple) else results
 
-    def save_pretrained(self, save_directory: str | Path, **_: Any) -> None:
+    def save_pretrained(self, save_directory: str | Path, *, push_to_hub: bool = False, **_: Any) -> None:
+        if push_to_hub:
+            raise PodaError(_NO_PUSH)
+        examples = predict_examples(self.extractor, widget_sentences(Path(save_directory)))
         with replacing_model(save_directory) as folder:
             self.extractor.write(folder)
+            self.facts.save(folder)
+        save_card(save_directory, examples)
+
+    def push_to_hub(self, *_: Any, **__: Any) -> None:
+        raise PodaError(_NO_PUSH)
 
     def _stream(
         self, texts: Iterable[str], forward_parameters: dict[str, Any]
@@ -78,6 +95,10 @@ class NerPipeline(Pipeline):
 
 
 def pipeline(model: str | Path, *, threshold: float | None = None, **options: Any) -> NerPipeline:
-    """Opens a folder or a Hub id. The options are those of `load_extractor`."""
+    """Opens a folder or a Hub id. The options are those of `open_model`."""
     options.pop("batch_size", None)
-    return NerPipeline(load_extractor(model, **options), threshold=threshold)
+    extractor, folder = open_model(model, **options)
+    facts = RunFacts.load(folder)
+    if extractor.config != load_config(folder):  # The scores were measured under other settings.
+        facts = replace(facts, scores=None)
+    return NerPipeline(extractor, facts=facts, threshold=threshold)

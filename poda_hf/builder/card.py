@@ -1,10 +1,10 @@
 """The folder's README.md: the dataset card, whose header tells `load_dataset` each config's files."""
 
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import yaml
-from huggingface_hub import metadata_load
+from huggingface_hub import DatasetCard, metadata_load
 
 from poda_hf.errors import PodaError
 from poda_hf.files import open_output
@@ -15,6 +15,7 @@ Listing: TypeAlias = dict[str, dict[str, list[str]]]
 CARD_PATH = Path(__file__).with_name("card.md")
 _MARK = "poda_dataset_version"
 _VERSION = 1
+_EXAMPLE = 'load_dataset("poda_ner", "conll_k10")'
 
 
 def read_listing(folder: Path) -> Listing:
@@ -46,14 +47,34 @@ def write_card(folder: Path, listing: Listing) -> None:
         "task_categories": ["token-classification"],
         "task_ids": ["named-entity-recognition"],
         "license": "other",
-        "configs": [
-            {
-                "config_name": name,
-                "data_files": [{"split": split, "path": files} for split, files in splits.items()],
-            }
-            for name, splits in listing.items()
-        ],
+        "configs": _configs(listing),
     }
     with open_output(folder / "README.md") as stream:
-        stream.write(f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n\n")
-        stream.write(CARD_PATH.read_text(encoding="utf-8"))
+        stream.write(_card(header, "\n" + CARD_PATH.read_text(encoding="utf-8")))
+
+
+def card_for_hub(folder: Path, listing: Listing, repo_id: str) -> str:
+    """The folder's card, with any edits, for these configs under that name."""
+    path = folder / "README.md"
+    text = DatasetCard.load(path).text.replace(
+        _EXAMPLE, f'load_dataset("{repo_id}", "{next(iter(listing))}")'
+    )
+    return _card({**(metadata_load(path) or {}), "configs": _configs(listing)}, text)
+
+
+def files_of(listing: Listing) -> set[str]:
+    return {file for splits in listing.values() for files in splits.values() for file in files}
+
+
+def _card(header: dict[str, Any], text: str) -> str:
+    return f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n{text}"
+
+
+def _configs(listing: Listing) -> list[dict[str, Any]]:
+    return [
+        {
+            "config_name": name,
+            "data_files": [{"split": split, "path": files} for split, files in splits.items()],
+        }
+        for name, splits in listing.items()
+    ]

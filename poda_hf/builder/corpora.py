@@ -64,6 +64,8 @@ UNIONS = {"multiconer": tuple(_MULTICONER)}
 """Corpora whose every split is that of their members, one after another."""
 
 PUBLIC = (*CORPORA, *UNIONS)
+RESTRICTED = ("ace05", "conll", "mit_movie", "mit_restaurant")
+"""Corpora whose terms allow no redistribution."""
 
 
 def members_of(corpus: str) -> tuple[str, ...]:

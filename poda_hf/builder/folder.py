@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from datasets import Features
 from tqdm import tqdm
 
-from poda_hf.builder.card import Listing, read_listing, write_card
+from poda_hf.builder.card import Listing, files_of, read_listing, write_card
 from poda_hf.builder.configs import Config
 from poda_hf.builder.corpora import PUBLIC, members_of
 from poda_hf.builder.inputs import Inputs
@@ -89,16 +89,12 @@ def _move_in(built: Listing, staging: Path, folder: Path) -> None:
     earlier = read_listing(folder)
     if not earlier:
         write_card(folder, {})  # Claims the folder, so that a build cut short here can be run again.
-    for file in _files_of(built):
+    for file in files_of(built):
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         (staging / file).replace(folder / file)
     listing = earlier | built
     write_card(folder, listing)
-    superseded = _files_of(earlier) - _files_of(listing)
+    superseded = files_of(earlier) - files_of(listing)
     for path in folder.glob("data/*/*.parquet"):
         if path.relative_to(folder).as_posix() in superseded:
             path.unlink()
-
-
-def _files_of(listing: Listing) -> set[str]:
-    return {file for splits in listing.values() for files in splits.values() for file in files}

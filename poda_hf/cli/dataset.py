@@ -1,11 +1,13 @@
-"""`poda dataset build`."""
+"""`poda dataset build` and `poda dataset push`."""
 
 import argparse
 import logging
 from collections.abc import Sequence
 
 from poda_hf.cli.options import add_input_options
+from poda_hf.cli.uploading import add_upload_options, destination_of, print_staged
 from poda_hf.errors import PodaError
+from poda_hf.hub.staging import staging_folder
 
 logger = logging.getLogger(__name__)
 
@@ -16,7 +18,33 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
     summary = "write a folder that `datasets.load_dataset` reads"
     _add_build_options(actions.add_parser("build", help=summary, description=summary))
-    _build(parser.parse_args(argv))
+    summary = "upload built configs to the Hub"
+    _add_push_options(actions.add_parser("push", help=summary, description=summary))
+    args = parser.parse_args(argv)
+    (_build if args.action == "build" else _push)(args)
+
+
+def _add_push_options(parser: argparse.ArgumentParser) -> None:
+    add_upload_options(parser)
+    parser.add_argument(
+        "configs",
+        nargs="*",
+        metavar="CONFIG",
+        help="configs or corpora for the repo to hold (default: all built)",
+    )
+    parser.add_argument("--dataset_dir", metavar="DIR", default="poda_ner", help="(default: %(default)s)")
+
+
+def _push(args: argparse.Namespace) -> None:
+    from poda_hf.hub.dataset import push_dataset, stage_dataset  # Here, so that help does not wait for it.
+
+    destination = destination_of(args, "dataset")
+    if args.dry_run:
+        with staging_folder(keep=True) as folder:
+            stage_dataset(args.dataset_dir, folder, destination, args.configs)
+        print_staged(folder)
+    else:
+        print(push_dataset(args.dataset_dir, destination, args.configs).repo_url)
 
 
 def _add_build_options(parser: argparse.ArgumentParser) -> None:

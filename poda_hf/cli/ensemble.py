@@ -19,6 +19,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     args = parser.parse_args(argv)
 
     # Imported late, so that --help does not wait for transformers.
+    from poda_hf.cards.model_card import save_card
     from poda_hf.models.checkpoint import holds_model, replacing_model
     from poda_hf.models.committee import write_committee
 
@@ -32,4 +33,5 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
         write_committee(
             folder, {str(number): path for number, path in enumerate(args.models, 1)}, voting=args.voting
         )
+    save_card(args.output_dir)  # Its examples wait for the push, which spares loading the members here.
     logger.info("Saved the ensemble in %s", args.output_dir)

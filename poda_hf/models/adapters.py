@@ -33,7 +33,13 @@ def with_adapter(model: Any, rank: int, *, new_modules: Sequence[str] = ()) -> A
     return model
 
 
-def load_adapted(model_class: Any, folder: Path) -> Any:
+def write_adapter(folder: Path, model: Any) -> None:
+    # Left to decide about the embeddings, peft would ask the Hub.
+    model.save_pretrained(folder, save_embedding_layers=False)
+    (folder / "README.md").unlink(missing_ok=True)  # A blank form.
+
+
+def load_adapted(model_class: Any, folder: Path, **backbone_options: Any) -> Any:
     """The adapter in `folder`, merged into the backbone that it names."""
     if not (folder / "adapter_model.safetensors").is_file():
         raise PodaError(f"{folder} has no adapter_model.safetensors")
@@ -43,5 +49,6 @@ def load_adapted(model_class: Any, folder: Path) -> Any:
         dtype=torch.float32,
         ignore_mismatched_sizes=True,
         trust_remote_code=False,
+        **backbone_options,
     )
     return PeftModel.from_pretrained(backbone, str(folder)).merge_and_unload()

@@ -3,30 +3,37 @@
 import copy
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from poda_hf.models.config import CONFIG_NAME, MEMBERS_FOLDER, ModelConfig
+from poda_hf.models.facts import FACTS_NAME
 
 ADAPTER_FOLDER = "adapter"
 
-# What a saved model of any method is made of, apart from its card.
-MODEL_FILES = (
+SETTINGS_FILES = (
     CONFIG_NAME,
+    FACTS_NAME,
     "config.json",
     "generation_config.json",
-    "model*.safetensors",
-    "model.safetensors.index.json",
-    "adapter_config.json",
-    "adapter_model.safetensors",
     "tokenizer.json",
     "tokenizer_config.json",
-    ADAPTER_FOLDER,
-    MEMBERS_FOLDER,
 )
+WEIGHT_FILES = ("model.safetensors", "model-*-of-*.safetensors", "model.safetensors.index.json")
+ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
+_FILES = (*SETTINGS_FILES, *WEIGHT_FILES, *ADAPTER_FILES)
+
+# What a saved model of any method is made of, apart from its card.
+MODEL_FILES = (*_FILES, ADAPTER_FOLDER, MEMBERS_FOLDER)
+# The same in a repo, where `*` also matches `/`. All of it is JSON or safetensors.
+REPO_FILES = (*_FILES, *(f"{MEMBERS_FOLDER}/*/{name}" for name in _FILES))
+
+
+def matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
+    return [path for pattern in patterns for path in folder.glob(pattern)]
 
 
 def merged(model: Any, dtype: Any = None) -> Any:
@@ -35,14 +42,13 @@ def merged(model: Any, dtype: Any = None) -> Any:
 
 
 def holds_model(folder: str | Path) -> bool:
-    patterns = (*MODEL_FILES, "checkpoint-*")
-    return any(any(Path(folder).glob(pattern)) for pattern in patterns)
+    return bool(matching(Path(folder), (*MODEL_FILES, "checkpoint-*")))
 
 
 def copy_model(source: Path, destination: Path) -> None:
     """The model alone, without whatever else its folder holds."""
     destination.mkdir(parents=True, exist_ok=True)
-    for path in (path for pattern in MODEL_FILES for path in source.glob(pattern)):
+    for path in matching(source, MODEL_FILES):
         (shutil.copytree if path.is_dir() else shutil.copyfile)(path, destination / path.name)
 
 
@@ -60,9 +66,8 @@ def replacing_model(folder: str | Path) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".saving-") as staging:
         yield Path(staging)
-        for pattern in MODEL_FILES if (folder / CONFIG_NAME).exists() else ():
-            for stale in folder.glob(pattern):
-                remove(stale)
+        for stale in matching(folder, MODEL_FILES) if (folder / CONFIG_NAME).exists() else ():
+            remove(stale)
         for file in sorted(Path(staging).iterdir(), key=lambda file: file.name == CONFIG_NAME):
             file.replace(folder / file.name)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from poda_hf.errors import PodaError
 from poda_hf.models.checkpoint import copy_model
 from poda_hf.models.config import MEMBERS_FOLDER, CommitteeConfig, load_config
+from poda_hf.models.facts import RunFacts
 from poda_hf.spans import OVERLAPS
 from poda_hf.words import GRANULARITIES
 
@@ -30,5 +31,8 @@ def write_committee(
         members=list(members),
         voting=voting,
     ).save(folder)
+    facts = {name: RunFacts.load(path) for name, path in members.items()}
+    language = sorted({code for member in facts.values() for code in member.language})
+    RunFacts(method="committee", members=facts, language=language).save(folder)
     for name, path in members.items():
         copy_model(path, folder / MEMBERS_FOLDER / name)

@@ -1,22 +1,37 @@
 """What the trainers of all methods share: records in, span F1 out, and a checkpoint that predicts alone."""
 
 import copy
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
 import torch
+from huggingface_hub import CommitInfo
 from transformers import EvalPrediction, Trainer, set_seed
 from transformers.trainer_utils import EvalLoopOutput
 
 from poda_hf.augment import Augmenter
+from poda_hf.cards.examples import predict_examples
+from poda_hf.cards.model_card import save_card
+from poda_hf.decoding.linear import resolve_precision
 from poda_hf.errors import PodaError
 from poda_hf.extraction.loading import make_extractor
 from poda_hf.extraction.streaming import predict_records
-from poda_hf.models.adapters import with_adapter
+from poda_hf.hub.model import push_model
+from poda_hf.hub.model_files import check_backbone
+from poda_hf.models.adapters import with_adapter, write_adapter
 from poda_hf.models.backbones import load_tokenizer
-from poda_hf.models.checkpoint import holds_model, merged, remove, replacing_model, write_model
+from poda_hf.models.checkpoint import (
+    ADAPTER_FOLDER,
+    holds_model,
+    merged,
+    remove,
+    replacing_model,
+    write_model,
+)
+from poda_hf.models.facts import RunFacts, checked_language
 from poda_hf.readers import read_dataset
 from poda_hf.scoring import score
 from poda_hf.spans import Record, labels_of
@@ -27,7 +42,10 @@ from poda_hf.trainers.collator import Collator
 from poda_hf.trainers.defaults import default_backbone
 from poda_hf.trainers.examples import EveryInstruction, training_records
 from poda_hf.trainers.methods import METHODS
+from poda_hf.trainers.publishing import checked_destination, destination_of, facts_of
 from poda_hf.windows import split_record
+
+logger = logging.getLogger(__name__)
 
 
 def refuse_to_overwrite(args: PodaTrainingArguments) -> None:
@@ -75,6 +93,9 @@ class SpanTrainer(Trainer):
             raise PodaError(f"{name} takes PodaTrainingArguments(method={self.method!r})")
         if train_dataset is None:
             raise PodaError(f"{name} needs a train_dataset; to predict alone, use poda_hf.pipeline")
+        checked_language(args.language)
+        self._scores: dict[int, dict[str, Any]] = {}  # For the card, by the step that was evaluated.
+        self._seconds: float | None = None
         self.records = records = training_records(train_dataset)
         model = default_backbone(self.method, records) if model is None else model
         self.backbone_name = str(getattr(model, "name_or_path", model))
@@ -121,7 +142,12 @@ class SpanTrainer(Trainer):
             refuse_to_overwrite(self.args)
             self.accelerator.wait_for_everyone()
             forget_checkpoints(self.args)
-        return super().train(resume_from_checkpoint, **options)
+        self._scores.clear()
+        output = super().train(resume_from_checkpoint, **options)
+        self._seconds = None if resume_from_checkpoint else round(output.metrics["train_runtime"], 1)
+        if self.args.load_best_model_at_end and self.state.best_model_checkpoint:
+            self._scores = {self.state.global_step: self._scores.get(self.state.best_global_step, {})}
+        return output
 
     def compute_loss(
         self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
@@ -163,6 +189,8 @@ class SpanTrainer(Trainer):
         if labelled:
             references = [row["entities"] for row in rows]
             scores = score(predictions, references)
+            if metric_key_prefix.startswith("eval"):
+                self._scores[self.state.global_step] = {"scores": scores, "eval_sentences": len(rows)}
             metrics = {name: scores[name] for name in ("precision", "recall", "f1", "macro_f1")}
             if self.compute_metrics:
                 metrics |= self.compute_metrics(EvalPrediction(predictions, references))
@@ -170,24 +198,83 @@ class SpanTrainer(Trainer):
         return EvalLoopOutput(predictions, references, metrics, len(rows))
 
     def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
-        """Saves a stock checkpoint with merged weights. Step checkpoints keep the adapter, to resume from."""
+        """Saves a stock checkpoint with merged weights, and its card. Step checkpoints hold only the adapter."""
         folder = output_dir or self.args.output_dir
         if _internal_call:
             super().save_model(folder, _internal_call)
             if self.args.should_save:
                 self.model.config.save_pretrained(folder)
                 self.poda_config.save(folder)
+                self._facts().save(Path(folder))
         elif self.args.should_save:
-            model = self._merged()
-            model.config.use_cache = True  # Training turned it off, which would slow stock `generate`.
-            with replacing_model(folder) as staging:
-                write_model(staging, model, self.processing_class, self.poda_config)
+            self._save_whole(Path(folder))
+
+    def push_to_hub(
+        self,
+        commit_message: str | None = None,
+        blocking: bool = True,
+        token: str | None = None,
+        revision: str | None = None,
+        private: bool | None = None,
+    ) -> CommitInfo | None:
+        """Saves the model and uploads it as `poda push` does. The other processes get None."""
+        if not blocking:
+            raise PodaError("push_to_hub always waits for its upload; leave blocking as it is")
+        destination = destination_of(self.args, token=token, revision=revision, private=private)
+        if not self.args.should_save:
+            return None
+        examples = self._save_whole(Path(self.args.output_dir))
+        if not self.is_world_process_zero():
+            return None
+        return push_model(
+            self.args.output_dir,
+            destination,
+            adapter_only=self.args.hub_adapter_only,
+            examples=examples,
+            message=commit_message,
+        )
 
     def init_hf_repo(self, *_: Any, **__: Any) -> None:
-        self.push_to_hub()
+        """Called under `push_to_hub=True`. The stock one creates a public repo; this one only checks."""
+        if self.args.hub_adapter_only:
+            check_backbone(self.backbone_name)
+        if self.is_world_process_zero():
+            self.hub_model_id = checked_destination(self.args).repo_id
+            logger.warning(
+                "Nothing is uploaded to %s until you call trainer.push_to_hub().", self.hub_model_id
+            )
 
-    def push_to_hub(self, *_: Any, **__: Any) -> None:
-        raise PodaError("push_to_hub is not supported")
+    def _push_from_checkpoint(self, checkpoint_folder: str) -> None:
+        """The stock one uploads all of output_dir, at every checkpoint."""
+
+    def create_model_card(self, *_: Any, **__: Any) -> None:
+        raise PodaError("save_model writes the card; set language and widget_text in the arguments")
+
+    def _save_whole(self, folder: Path) -> list[Record]:
+        """Gives the card's examples. An empty `widget_text` saves the time that they take."""
+        model, trained = self._merged(), self.accelerator.unwrap_model(self.model)
+        model.config.use_cache = True  # Training turned it off, which would slow stock `generate`.
+        with replacing_model(folder) as staging:
+            write_model(staging, model, self.processing_class, self.poda_config)
+            self._facts().save(staging)
+            if hasattr(trained, "peft_config"):
+                write_adapter(staging / ADAPTER_FOLDER, trained)
+        examples = []
+        try:
+            if self.args.widget_text != []:
+                precision = resolve_precision("auto", model.device)
+                extractor = make_extractor(
+                    model, self.processing_class, self.poda_config, precision=precision
+                )
+                examples = predict_examples(extractor, self.args.widget_text)
+        finally:  # The earlier model's card must not outlive it.
+            save_card(folder, examples)
+        return examples
+
+    def _facts(self) -> RunFacts:
+        facts = facts_of(self.args, self.backbone_name, self.records)
+        step = self.state.global_step
+        return replace(facts, steps=step, seconds=self._seconds, **self._scores.get(step, {}))
 
     def _merged(self) -> Any:
         # Without accelerate's autocast wrapper, which would tie a copy of the model to the original.

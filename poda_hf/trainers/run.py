@@ -1,14 +1,17 @@
 """A whole run: from settings and records to a saved model of any method."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from accelerate import PartialState
 
+from poda_hf.cards.model_card import save_card
 from poda_hf.models.checkpoint import copy_model, remove, replacing_model
 from poda_hf.models.committee import write_committee
 from poda_hf.models.config import CONFIG_NAME
+from poda_hf.models.facts import RunFacts, checked_language, data_facts
 from poda_hf.spans import Record
 from poda_hf.trainers.base import forget_checkpoints, refuse_to_overwrite
 from poda_hf.trainers.committee import train_members
@@ -24,13 +27,17 @@ def train_model(
     evaluation: Sequence[Record] | None = None,
     unlabeled: Iterable[Record] | None = None,
 ) -> None:
-    """Saves the model in `settings["output_dir"]`. `evaluation` serves only a set `eval_strategy`."""
+    """Saves the model in `settings["output_dir"]`. `evaluation` serves only a set `eval_strategy`.
+
+    The card has no examples yet and nothing is uploaded, so a study that trains many models pays for neither.
+    """
     settings = {"method": _default_method(settings), **settings}
     if settings["method"] != "committee" and unlabeled is None:
         train_single(settings, records, evaluation)
         return
     run, args = run_arguments(settings), training_arguments(settings)
     output = Path(args.output_dir)
+    checked_language(args.language)
     if not (wants_to_resume(args) and (output / STAGES_FOLDER).is_dir()):
         refuse_to_overwrite(args)
         PartialState().wait_for_everyone()
@@ -48,11 +55,15 @@ def train_model(
         PartialState().wait_for_everyone()
     else:
         result = train_stage(settings, "teacher", inherited(settings), records, evaluation)
+    facts = RunFacts.load(result)
     if unlabeled is not None:
         result = train_student(settings, result, records, unlabeled)
+        facts = replace(RunFacts.load(result), teacher=facts, unlabeled_sentences=len(unlabeled))
     if args.should_save:
         with replacing_model(output) as folder:
             copy_model(result, folder)
+            replace(facts, **data_facts(records, args.language)).save(folder)
+        save_card(output)
         remove(output / STAGES_FOLDER)
     PartialState().wait_for_everyone()
 

@@ -36,7 +36,8 @@ def wants_to_resume(args: PodaTrainingArguments) -> bool:
 def train_single(
     settings: Mapping[str, Any], records: Sequence[Record], evaluation: Sequence[Record] | None = None
 ) -> None:
-    args = training_arguments(settings)
+    # The card's examples and the upload are for the end of a run, which may train many models.
+    args = training_arguments({**settings, "widget_text": [], "push_to_hub": False})
     checkpoint = _checkpoint_to_resume(args)
     if not checkpoint:
         refuse_to_overwrite(args)

@@ -25,6 +25,8 @@ _OF_THE_RUN = (
     "overwrite_output_dir",
     "push_to_hub",
     "hub_",
+    "widget_text",
+    "language",
     "disable_tqdm",
     "train_file",
     "eval_file",

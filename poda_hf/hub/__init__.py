@@ -1,0 +1,1 @@
+"""Uploading models and datasets. Only a staged folder ever leaves the machine."""
