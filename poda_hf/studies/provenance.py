@@ -17,8 +17,20 @@ from poda_hf.spans import Record, in_reading_order
 _LIBRARIES = ("torch", "transformers", "tokenizers", "accelerate", "peft", "datasets")
 # They say how a run is watched and saved on its way, and change no weight.
 _HOUSEKEEPING = ("disable_tqdm", "logging_", "save_", "output_dir", "overwrite_output_dir", "resume_from_")
-# The data is hashed apart, so the code that reads it need not be.
-_NOT_OF_THE_MODEL = ("builder", "cli", "hub", "metric", "readers", "reports", "studies")
+# The data is hashed apart, so neither where it came from nor the code that read it need be.
+_OF_THE_SOURCE = ("train_file", "unlabeled_file", "dataset_", "format", "encoding")
+_NOT_OF_THE_MODEL = (
+    "builder",
+    "cards",
+    "checking",
+    "cli",
+    "demo",
+    "hub",
+    "metric",
+    "readers",
+    "reports",
+    "studies",
+)
 
 
 def digest(*values: object) -> str:
@@ -27,7 +39,9 @@ def digest(*values: object) -> str:
 
 def decisive(settings: Mapping[str, Any]) -> dict[str, Any]:
     """The settings that can change a result."""
-    return {key: value for key, value in settings.items() if not key.startswith(_HOUSEKEEPING)}
+    return {
+        key: value for key, value in settings.items() if not key.startswith(_HOUSEKEEPING + _OF_THE_SOURCE)
+    }
 
 
 def data_digest(*splits: Iterable[Record] | None) -> str:

@@ -2,14 +2,16 @@
 
 import gc
 import json
+import logging
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from accelerate.state import AcceleratorState
+from filelock import FileLock
 
 from poda_hf.errors import PodaError
 from poda_hf.extraction.loading import load_extractor
@@ -17,8 +19,11 @@ from poda_hf.extraction.streaming import predict_records
 from poda_hf.files import open_output
 from poda_hf.models.checkpoint import remove
 from poda_hf.spans import Record
+from poda_hf.studies.provenance import code_digest, data_digest, decisive, digest
 from poda_hf.trainers.run import train_model
 from poda_hf.trainers.settings import training_arguments
+
+logger = logging.getLogger(__name__)
 
 _RECEIPT = "trained.json"
 _OF_A_DEV_SET = ("eval_file", "do_eval", "eval_strategy", "load_best_model_at_end")
@@ -30,6 +35,8 @@ def check_settings(settings: Mapping[str, Any]) -> None:
         raise PodaError("each model here trains in one process; do not start this with a launcher")
     if given := [name for name in _OF_A_DEV_SET if settings.get(name) not in (None, False, "no")]:
         raise PodaError(f"{given[0]} has no place here: these models train without a dev set")
+    if settings.get("push_to_hub"):
+        raise PodaError("these models are not uploaded; use `poda push` for one that you keep")
     training_arguments(settings)
 
 
@@ -82,3 +89,33 @@ class Trial:
         yield
         self.times[f"{name}_seconds"] = round(time.perf_counter() - wall, 1)
         self.times[f"{name}_cpu_seconds"] = round(time.process_time() - cpu, 1)
+
+
+def remembered(
+    settings: Mapping[str, Any],
+    folder: Path,
+    train: Sequence[Record],
+    records: Sequence[Record],
+    *,
+    unlabeled: Sequence[Record] | None = None,
+    ask: Callable[[Trial, Sequence[Record]], Any] | None = None,
+    question: object = None,
+) -> Any:
+    """What a model trained on `train` makes of `records`: their entities, or else the JSON that `ask` gives.
+
+    The model is deleted and its answer kept in `folder`. `question` is whatever else decides that answer.
+    """
+    name = digest(decisive(settings), data_digest(train, records, unlabeled), code_digest(), question)
+    answer = folder / f"{name}.json"
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / f".{name}.lock"):
+        if answer.is_file():
+            logger.info("Reusing %s", answer)
+        else:
+            trial = Trial(settings, folder / name)
+            trial.train(train, unlabeled)
+            found = ask(trial, records) if ask else [record["entities"] for record in trial.predict(records)]
+            with open_output(answer) as output:
+                json.dump(found, output)
+        remove(folder / name)
+    return json.loads(answer.read_bytes())

@@ -1,17 +1,14 @@
 import csv
 import json
-import shutil
 import subprocess
 import sys
 import time
-from types import SimpleNamespace
 
 import pytest
 import yaml
 from filelock import FileLock
 
 from poda_hf.builder import Inputs, build
-from poda_hf.studies import trial
 from poda_hf.studies.sweep import running
 from poda_hf.studies.sweep.recipe import read_sweep
 from poda_hf.studies.sweep.selection import select
@@ -45,21 +42,6 @@ def sweep(poda, dataset, tmp_path):
 
     run.command = command
     return run
-
-
-@pytest.fixture
-def copying(monkeypatch, trained):
-    """Training is replaced by a copy of a trained model, for the tests of what surrounds it."""
-    calls, model = [], trained("tagger")
-
-    def train_model(settings, records, evaluation, unlabeled):
-        calls.append(SimpleNamespace(settings=settings, unlabeled=unlabeled))
-        if settings.get("seed") == 13:
-            raise RuntimeError("out of luck")
-        shutil.copytree(model, settings["output_dir"], dirs_exist_ok=True)
-
-    monkeypatch.setattr(trial, "train_model", train_model)
-    return calls
 
 
 def rows_in(folder):
@@ -174,7 +156,7 @@ def test_tables_come_from_the_results_file_alone(sweep, tmp_path):
     assert [[cell.strip() for cell in line[1:-1].split(" | ")] for line in done.out.splitlines()[6:]] == [
         [r"=1+1 \| \<b\>\$x^\$", "60.0 ± 14.1 (2)", ""],
         [r"\_other", "25.0 (1)", ""],
-        ["X, published", "40.0", ""],
+        ["X, published", "40", ""],
     ]
     table = list(csv.reader((tmp_path / "out/tables.csv").read_text().splitlines()))
     assert ["toy", f"'{name}", "5", "F1", "60.00", "14.14", "2"] in table
@@ -193,6 +175,7 @@ def test_tables_come_from_the_results_file_alone(sweep, tmp_path):
         ({"a": {"by_k": {"seed": 1}}}, {}, "by_k takes values of K"),
         ({"a": QUICK, "b": {"threshold": 2}}, {}, "threshold is 2"),
         ({"a": {"eval_strategy": "steps"}}, {}, "without a dev set"),
+        ({"a": {"push_to_hub": True}}, {}, "not uploaded"),
         ({}, {}, "methods is missing"),
         ({"a": {}}, {"k": 7}, "K must be one of"),
         ({"a": {}}, {"k": "many"}, "name no dataset config"),

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -12,7 +13,7 @@ from poda_hf.files import open_output
 from poda_hf.studies.sweep.tables import Cell, in_order_of_size, k_heading
 
 # A `$` in a name is no formula, and the same results give the same bytes.
-_STYLE = {"text.parse_math": False, "svg.hashsalt": "poda"}
+_STYLE: Any = {"text.parse_math": False, "svg.hashsalt": "poda"}
 _SPACING = 0.03  # Between lines, so that their bars do not hide one another.
 
 
@@ -42,7 +43,7 @@ def figures(corpora: Mapping[str, Sequence[Cell]], against: str | None) -> Itera
 def _figure(title: str, axis: str, ticks: Sequence[str], lines: Mapping[str, Mapping[str, Cell]]) -> Figure:
     figure = Figure(figsize=(7.5, 4), layout="constrained")
     axes = figure.add_subplot(title=title, xlabel=axis, ylabel="F1 (mean and deviation over splits)")
-    handles = []
+    handles: list[Any] = []
     for index, (line, marker) in enumerate(zip(lines.values(), cycle("osD^vP"), strict=False)):
         shift = _SPACING * (index - (len(lines) - 1) / 2)
         points = {x + shift: line[tick].summary("F1") for x, tick in enumerate(ticks) if tick in line}

@@ -60,7 +60,7 @@ def markdown(recipe: Recipe, corpora: dict[str, list[Cell]]) -> str:
             for cell in cells:
                 rows[cell.run.method][cell.run.k] = cell.text(measure)
             for name, figures in recipe.published.get(corpus, {}).items() if measure == "F1" else ():
-                rows[f"{name}, published"] = {k: f"{f1:.1f}" for k, f1 in figures.items()}
+                rows[f"{name}, published"] = {k: f"{f1:g}" for k, f1 in figures.items()}
             shots = in_order_of_size(k for row in rows.values() for k in row)
             body = [[name, *(row.get(k, "") for k in shots)] for name, row in rows.items()]
             parts.append(_table(f"{corpus}: {measure}", ["method", *map(k_heading, shots)], body))

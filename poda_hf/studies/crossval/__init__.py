@@ -1,0 +1,1 @@
+"""Scoring a method on labelled data alone: every text is predicted by a model that never saw it."""
