@@ -7,12 +7,16 @@ from collections.abc import Sequence
 from poda_hf.spans import Entity, Record, excerpt, overlapping_groups, shifted
 from poda_hf.words import find_words
 
+_ALIKE_LETTERS = ("aeiou", "AEIOU", "bcdfghjklmnprstvwz", "BCDFGHJKLMNPRSTVWZ")
+
 
 class Augmenter:
-    """Each setting is a probability: of swapping a mention, of cropping a sentence, of writing it in capitals."""
+    """Each setting is a probability: `swap` for a mention, `respell` for a word, the others for a sentence."""
 
-    def __init__(self, records: Sequence[Record], *, swap: float, crop: float, capitals: float) -> None:
-        self.swap, self.crop = swap, crop
+    def __init__(
+        self, records: Sequence[Record], *, swap: float, crop: float, capitals: float, respell: float = 0.0
+    ) -> None:
+        self.swap, self.crop, self.respell = swap, crop, respell
         # Text that is all lower case has no headlines to prepare for.
         self.capitals = capitals if any(r["text"] != r["text"].lower() for r in records) else 0.0
         self._mentions: dict[tuple[str, str], list[Record]] = defaultdict(list)
@@ -25,6 +29,8 @@ class Augmenter:
             record = self._swapped(record, rng)
         if rng.random() < self.crop:
             record = _cropped(record, rng)
+        if self.respell:
+            record = _respelled(record, self.respell, rng)
         if rng.random() < self.capitals and len(record["text"].upper()) == len(record["text"]):
             record = {**record, "text": record["text"].upper()}
         return record
@@ -46,6 +52,18 @@ class Augmenter:
 
 def _kind(record: Record, entity: Entity) -> tuple[str, str]:
     return str(record.get("language")), entity["label"]
+
+
+def _respelled(record: Record, share: float, rng: random.Random) -> Record:
+    """Words with some letters changed, which the model does not know and its tokenizer cuts in pieces."""
+    letters = list(record["text"])
+    for start, end in find_words(record["text"]):
+        if end - start > 2 and rng.random() < share:
+            for place in range(start, end):
+                for alike in _ALIKE_LETTERS:
+                    if letters[place] in alike and rng.random() < 0.4:
+                        letters[place] = rng.choice(alike)
+    return {**record, "text": "".join(letters)}
 
 
 def _cropped(record: Record, rng: random.Random) -> Record:

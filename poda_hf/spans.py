@@ -1,7 +1,7 @@
 """The record and its entities. Both are plain dicts, as JSON lines and `datasets` rows are."""
 
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NotRequired, TypeAlias, TypedDict
 
 Span: TypeAlias = tuple[int, int]
@@ -44,6 +44,12 @@ def overlap_of(records: Iterable[Record]) -> str:
     return OVERLAPS[level]
 
 
+def depth_of(entities: Iterable[Entity]) -> int:
+    """The most entities that cover one character."""
+    steps = sorted(step for entity in entities for step in ((entity["start"], 1), (entity["end"], -1)))
+    return max(accumulate(change for _, change in steps), default=0)
+
+
 def overlapping_groups(entities: Iterable[Entity]) -> list[list[Entity]]:
     """Runs of entities that overlap, each led by its first and longest."""
     groups: list[list[Entity]] = []
@@ -57,7 +63,10 @@ def overlapping_groups(entities: Iterable[Entity]) -> list[list[Entity]]:
 
 
 def shifted(entity: Entity, offset: int) -> Entity:
-    return {**entity, "start": entity["start"] + offset, "end": entity["end"] + offset}
+    moved: Entity = {**entity, "start": entity["start"] + offset, "end": entity["end"] + offset}
+    if fragments := entity.get("fragments"):
+        moved["fragments"] = [[start + offset, end + offset] for start, end in fragments]
+    return moved
 
 
 def excerpt(record: Record, start: int, end: int) -> Record:

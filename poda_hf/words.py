@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from operator import itemgetter
@@ -20,16 +20,32 @@ UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanm
 _LETTER = rf"(?:[[\p{{L}}\p{{N}}]--{UNSPACED}]\p{{M}}*)"
 _POSSESSIVE = rf"['’][sS](?!{_LETTER})"
 _JOINER = rf"(?:[\-.&/_:@+\p{{Cf}}]|,(?=\d)|(?!{_POSSESSIVE})['’])"
+# What \X matches at a flag, which it finds by counting back over all the flags before it.
+_FLAG = r"\p{Regional_Indicator}{1,2}[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}]*"
 # The cap on a word's length keeps one endless word from being one endless unit of work.
 _WORD = regex.compile(
-    rf"{_POSSESSIVE}|{_LETTER}(?:{_JOINER}?{_LETTER}){{0,39}}|(?![\s\p{{Cc}}\p{{Cf}}])\X", regex.V1
+    rf"{_POSSESSIVE}|{_LETTER}(?:{_JOINER}?{_LETTER}){{0,39}}|{_FLAG}|(?![\s\p{{Cc}}\p{{Cf}}])\X", regex.V1
 )
 _CHARACTER = regex.compile(r"\X\p{Cf}*")
 _CLOSER = regex.compile(rf"[.,;:!?)\]%]|{_POSSESSIVE}", regex.V1)
 
 
 def find_words(text: str) -> list[Span]:
-    return [match.span() for match in _WORD.finditer(text)]
+    return list(iter_words(text))
+
+
+def iter_words(text: str) -> Iterator[Span]:
+    return (match.span() for match in _WORD.finditer(text))
+
+
+def marked_words(record: Record) -> Iterator[tuple[int, int, bool]]:
+    """Each word's start and end, and whether an entity touches it."""
+    ahead = sorted(((entity["start"], entity["end"]) for entity in record["entities"]), reverse=True)
+    labelled_until = 0
+    for start, end in iter_words(record["text"]):
+        while ahead and ahead[-1][0] < end:
+            labelled_until = max(labelled_until, ahead.pop()[1])
+        yield start, end, start < labelled_until
 
 
 def characters(word: str) -> list[str]:

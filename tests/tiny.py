@@ -119,6 +119,8 @@ BY_HEART = QUICK | {
     "num_orders": 0,
     "swap_share": 0,
     "crop_share": 0,
+    "respell_share": 0,
+    "cohesion": 0,
     "capitals_share": 0,
 }
 

@@ -1,10 +1,11 @@
 """What every method shares: texts in, scored character spans out."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
+from poda_hf.limits import check_text
 from poda_hf.models.checkpoint import write_model
 from poda_hf.models.config import ModelConfig
 from poda_hf.spans import Entity, in_reading_order, overlapping_groups, shifted
@@ -16,6 +17,22 @@ Progress: TypeAlias = Callable[[float], object]
 
 # Enough windows to sort by length, and few enough that memory does not follow the input's size.
 WINDOWS_AT_ONCE = 2048
+_CHARACTERS_AT_ONCE = 1 << 18
+
+Item = TypeVar("Item")
+
+
+def batches(items: Iterable[Item], length: Callable[[Item], int], scale: int = 1) -> Iterator[list[Item]]:
+    """Of a bounded number of items and of characters, times `scale`."""
+    batch, characters = [], 0
+    for item in items:
+        batch.append(item)
+        characters += length(item)
+        if len(batch) >= WINDOWS_AT_ONCE * scale or characters >= _CHARACTERS_AT_ONCE * scale:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
 
 
 class Extractor(ABC):
@@ -27,12 +44,13 @@ class Extractor(ABC):
     ) -> list[list[Entity]]:
         """Each text's entities that score at least `threshold`."""
         threshold = self.config.threshold if threshold is None else threshold
+        for text in texts:
+            check_text(text)
         parts = [
             (row, window) for row, text in enumerate(texts) for window in windows(text, self.count_tokens)
         ]
         found: list[list[Entity]] = [[] for _ in texts]
-        for first in range(0, len(parts), WINDOWS_AT_ONCE):
-            batch = parts[first : first + WINDOWS_AT_ONCE]
+        for batch in batches(parts, lambda part: part[1].end - part[1].start):
             results = self.extract_windows(
                 [texts[row][window.start : window.end] for row, window in batch],
                 lambda done: progress(done * len(texts) / len(parts)),

@@ -4,11 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import torch.distributed
 
-from poda_hf.extraction.base import WINDOWS_AT_ONCE, Extractor
+from poda_hf.extraction.base import Extractor, batches
 from poda_hf.extraction.progress import progress_bar
 from poda_hf.spans import Entity, Record
-
-_CHARACTERS_AT_ONCE = 1 << 20
 
 
 def predict_records(
@@ -24,7 +22,7 @@ def predict_records(
     rank, ranks = (torch.distributed.get_rank(), torch.distributed.get_world_size()) if shared else (0, 1)
     total = len(records) if isinstance(records, Sequence) else None
     with progress_bar(description, total, disable=rank > 0 or not show_progress) as advance:
-        for batch in _batches(records, ranks):
+        for batch in batches(records, lambda record: len(record["text"]), ranks):
             texts = [record["text"] for record in batch[rank::ranks]]
             own = extractor.extract(texts, threshold=threshold, progress=lambda done: advance(done * ranks))
             shares: list[list[list[Entity]]] = [own] * ranks
@@ -32,15 +30,3 @@ def predict_records(
                 torch.distributed.all_gather_object(shares, own)
             for row, record in enumerate(batch):
                 yield {**record, "entities": shares[row % ranks][row // ranks]}
-
-
-def _batches(records: Iterable[Record], ranks: int) -> Iterator[list[Record]]:
-    batch, characters = [], 0
-    for record in records:
-        batch.append(record)
-        characters += len(record["text"])
-        if len(batch) >= WINDOWS_AT_ONCE * ranks or characters >= _CHARACTERS_AT_ONCE * ranks:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch

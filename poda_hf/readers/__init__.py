@@ -8,8 +8,9 @@ from typing import Any
 from unicodedata import normalize
 
 from poda_hf.errors import PodaError
+from poda_hf.limits import check_depth, check_text, check_types
 from poda_hf.readers import brat, columns, dataset, json_file, lu_roth, plain_text, spacy_iob, spreadsheet
-from poda_hf.readers.reading import Reading, logger
+from poda_hf.readers.reading import Reading, located, logger
 from poda_hf.readers.rows import read_row
 from poda_hf.readers.source import Source, rereadable
 from poda_hf.spans import Record
@@ -77,18 +78,24 @@ def _detect(source: Source) -> ModuleType:
 
 
 def _reported(records: Iterable[Record], reading: Reading) -> Iterator[Record]:
-    empty = True
-    spellings = defaultdict(set)
-    for record in records:
-        empty = False
-        for entity in record.get("entities", ()):
-            spellings[normalize("NFKC", entity["label"]).casefold().rstrip(".")].add(entity["label"])
+    number = 0
+    labels: set[str] = set()
+    for number, record in enumerate(records, 1):
+        entities = record.get("entities", ())
+        labels.update(entity["label"] for entity in entities)
+        with located(f"{reading.name}, record {number}"):
+            check_text(record["text"])
+            check_depth(entities)
+            check_types(len(labels))
         yield record
     reading.report()
+    spellings = defaultdict(set)
+    for label in sorted(labels):
+        spellings[normalize("NFKC", label).casefold().rstrip(".")].add(label)
     for alike in spellings.values():
         if len(alike) > 1:
             logger.warning(
                 "%s: the labels %s look alike, but are read as different types", reading.name, sorted(alike)
             )
-    if empty and reading.labelled:
+    if not number and reading.labelled:
         raise PodaError(f"{reading.name} holds no labelled text")

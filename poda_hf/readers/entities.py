@@ -72,9 +72,12 @@ def placed(entity: Entity, pieces: list[Span]) -> Entity:
 
 
 def trim(text: str, start: int, end: int) -> Span:
-    mention = text[start:end]
-    start += len(mention) - len(mention.lstrip())
-    return start, start + len(mention.strip())
+    # No slice is taken: thousands of entities that each span a document would make that quadratic.
+    while start < end and text[start].isspace():
+        start += 1
+    while start < end and text[end - 1].isspace():
+        end -= 1
+    return start, end
 
 
 def find_fault(text: str, entity: Entity) -> str | None:

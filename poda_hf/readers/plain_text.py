@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from poda_hf.errors import PodaError
+from poda_hf.limits import MAX_CHARACTERS, check_length
+from poda_hf.readers.reading import located
 from poda_hf.readers.source import Source
 from poda_hf.spans import Record
 
@@ -20,10 +22,21 @@ def read(source: Source) -> Iterator[Record]:
         )
     if source.format == "document":
         source.announce("one document")
-        yield {"text": source.text()}
+        yield {"text": "".join(_within_the_limit(source))}
     else:
         source.announce("plain text, one text a line")
         yield from ({"text": line} for _, line in source.numbered_lines())
+
+
+def _within_the_limit(source: Source) -> Iterator[str]:
+    """A corpus that is mistaken for one document is refused before it fills the memory."""
+    characters = 0
+    for line in source.lines():
+        characters += len(line)
+        if characters > MAX_CHARACTERS:
+            with located(source.name):
+                check_length(characters)
+        yield line
 
 
 def _has_columns(source: Source) -> bool:

@@ -32,6 +32,13 @@ class PodaTrainingArguments(Seq2SeqTrainingArguments):
     swap_share: float = option(0.5, "Share of mentions that are swapped for another of their type.")
     crop_share: float = option(0.3, "Share of examples that are cut to a random run of words.")
     capitals_share: float = option(0.1, "Share of examples that are written in capitals.")
+    respell_share: float | None = option(
+        None,
+        "Share of words that get other letters; fades past 200 sentences. Default: 0.3 for a tagger, else 0.",
+    )
+    cohesion: float = option(
+        3.0, "tagger: weight of the loss that makes a word's pieces agree; fades likewise."
+    )
     constrained: bool = option(True, "Predict only spans of the input, with known labels.")
     vote_orders: int = option(0, "Also predict under this many orders of types, and vote.")
     label_all_pieces: bool = option(True, "tagger: train on every piece of a word, not only on the first.")
@@ -47,9 +54,7 @@ class PodaTrainingArguments(Seq2SeqTrainingArguments):
     )
     threshold: float = option(0.0, "The model's default for the least score of an entity.")
     lora_rank: int = option(32, "Rank of the LoRA adapters. 0 trains all weights.")
-    dropout: float | None = option(
-        None, "Dropout of a backbone that is loaded by name. Default: by the method."
-    )
+    dropout: float | None = option(0.0, "Dropout of a backbone that is loaded by name.")
     overwrite_output_dir: bool = option(False, "Replace a model that output_dir already holds.")
     widget_text: list[str] | None = option(
         None, "Sentences that the model card shows with their entities. Default: the package's samples."
@@ -87,8 +92,8 @@ class PodaTrainingArguments(Seq2SeqTrainingArguments):
         method = METHODS[self.method]
         if self.learning_rate is None:
             self.learning_rate = method.lora_rate if self.lora_rank else method.full_rate
-        if self.dropout is None:
-            self.dropout = method.dropout
+        if self.respell_share is None:
+            self.respell_share = method.respell_share
         self.remove_unused_columns = False
         if self.load_best_model_at_end:
             self.metric_for_best_model: str = self.metric_for_best_model or "f1"
@@ -99,9 +104,9 @@ class PodaTrainingArguments(Seq2SeqTrainingArguments):
             value, choices = getattr(self, name), option.metadata.get("choices")
             if name in PodaTrainingArguments.__annotations__ and choices and value not in choices:
                 raise PodaError(f"{name} is {value!r}; choose from {', '.join(choices)}")
-            if name in ("swap_share", "crop_share", "capitals_share", "threshold") and not 0 <= value <= 1:
+            if (name.endswith("_share") or name == "threshold") and not 0 <= (value or 0) <= 1:
                 raise PodaError(f"{name} is {value}; it must be from 0 to 1")
-            if name in ("lora_rank", "vote_orders") and value < 0:
+            if name in ("lora_rank", "vote_orders", "cohesion") and value < 0:
                 raise PodaError(f"{name} is {value}; it must be 0 or more")
         if not self.constrained and self.method != "poda":
             raise PodaError(f"a {self.method} model always predicts under its constraints")

@@ -41,7 +41,7 @@ from poda_hf.trainers.arguments import PodaTrainingArguments
 from poda_hf.trainers.collator import Collator
 from poda_hf.trainers.defaults import default_backbone
 from poda_hf.trainers.examples import EveryInstruction, training_records
-from poda_hf.trainers.methods import METHODS
+from poda_hf.trainers.methods import METHODS, scarcity
 from poda_hf.trainers.publishing import checked_destination, destination_of, facts_of
 from poda_hf.windows import split_record
 
@@ -109,7 +109,14 @@ class SpanTrainer(Trainer):
         parts = [part for record in records for part in split_record(record, collator.count_tokens)]
         if args.max_steps <= 0 and args.num_train_epochs <= 0:
             args.max_steps = METHODS[self.method].step_budget(len(parts))
-        augmenter = Augmenter(parts, swap=args.swap_share, crop=args.crop_share, capitals=args.capitals_share)
+        self.scarcity = scarcity(len(parts))
+        augmenter = Augmenter(
+            parts,
+            swap=args.swap_share,
+            crop=args.crop_share,
+            capitals=args.capitals_share,
+            respell=(args.respell_share or 0) * self.scarcity,
+        )
         examples = EveryInstruction(parts, len(collator.instructions), augmenter, args.seed)
         super().__init__(
             model=self._prepared(model, collator, args),

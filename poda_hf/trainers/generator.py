@@ -6,9 +6,9 @@ from typing import Any
 import torch
 from transformers import Seq2SeqTrainer
 
-from poda_hf.models.backbones import T5_FAMILY, load_generator
+from poda_hf.models.backbones import load_generator
 from poda_hf.trainers.base import SpanTrainer
-from poda_hf.trainers.packing import enable_packing, packed_inputs
+from poda_hf.trainers.packing import can_pack, packed_inputs
 
 
 class GeneratorTrainer(SpanTrainer, Seq2SeqTrainer):
@@ -19,7 +19,6 @@ class GeneratorTrainer(SpanTrainer, Seq2SeqTrainer):
 
     def run_model(self, model: Any, inputs: dict[str, Any]) -> tuple[Any, torch.Tensor]:
         # DataParallel would cut packed rows apart.
-        if self.model.config.model_type in T5_FAMILY and self.args.n_gpu <= 1:
-            enable_packing(self.model)
+        if can_pack(self.model) and self.args.n_gpu <= 1:
             inputs = packed_inputs(self.model, inputs)
         return super().run_model(model, inputs)

@@ -1,4 +1,4 @@
-"""Training T5 without padding.
+"""Training without padding.
 
 Only attention needs to know where one example ends and the next begins. So the stock model gets the batch's
 real tokens laid end to end, and its attention function alone sets them out by example.
@@ -9,11 +9,14 @@ from typing import Any
 
 import torch
 import torch.nn.functional as F
-from transformers import AttentionInterface, AttentionMaskInterface
+from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedModel
 
+from poda_hf.models.backbones import T5_FAMILY
 from poda_hf.targets.tagging import IGNORED
 
 _IMPLEMENTATION = "poda_packed"
+# Encoders that number positions themselves, and where they start. T5's positions are relative.
+_FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
 
 
 class _Layout:
@@ -40,15 +43,13 @@ class _Layout:
         return tokens.unflatten(0, (self.examples, self.length)).transpose(1, 2)
 
 
-def enable_packing(model: Any) -> None:
-    """The model still takes padded batches, and saves as it did."""
-    AttentionInterface.register(_IMPLEMENTATION, _attention)
-    AttentionMaskInterface.register(_IMPLEMENTATION, AttentionMaskInterface()["sdpa"])
-    for stack in (model.get_encoder(), model.get_decoder()):
-        stack.config._attn_implementation = _IMPLEMENTATION
+def can_pack(model: Any) -> bool:
+    return model.config.model_type in (*T5_FAMILY, *_FIRST_POSITION)
 
 
 def packed_inputs(model: Any, batch: Mapping[str, torch.Tensor]) -> dict[str, Any]:
+    """For an encoder-decoder."""
+    _use_our_attention(model)
     labels = batch["labels"]
     source, target = _Layout(batch["attention_mask"].bool()), _Layout(labels != IGNORED)
     return {
@@ -58,6 +59,28 @@ def packed_inputs(model: Any, batch: Mapping[str, torch.Tensor]) -> dict[str, An
         "layouts": (source, target),
         "use_cache": False,
     }
+
+
+def packed_token_logits(
+    model: Any, unwrapped: Any, input_ids: torch.Tensor, attention_mask: torch.Tensor
+) -> torch.Tensor:
+    """A token classifier's logits, laid out as the padded batch is."""
+    _use_our_attention(unwrapped)
+    layout = _Layout(attention_mask.bool())
+    inputs = {"input_ids": layout.pack(input_ids, 0), "layouts": (layout, layout)}
+    if (first := _FIRST_POSITION.get(unwrapped.config.model_type)) is not None:
+        inputs["position_ids"] = layout.pack(attention_mask.cumsum(1) - 1 + first, first)
+    return layout.by_example(model(**inputs).logits[:, None])[:, 0]
+
+
+def _use_our_attention(model: Any) -> None:
+    """The model still takes padded batches, and saves as it did."""
+    if model.config._attn_implementation != _IMPLEMENTATION:
+        AttentionInterface.register(_IMPLEMENTATION, _attention)
+        AttentionMaskInterface.register(_IMPLEMENTATION, AttentionMaskInterface()["sdpa"])
+        for module in model.modules():
+            if isinstance(module, PreTrainedModel):
+                module.config._attn_implementation = _IMPLEMENTATION
 
 
 def _attention(
@@ -73,11 +96,19 @@ def _attention(
     if layouts is None:
         return AttentionInterface()["sdpa"](module, query, key, value, mask, **options)
     source, target = layouts
-    asking, asked = target if module.is_decoder else source, target if module.is_causal else source
-    bias = options["position_bias"][..., : asking.length, : asked.length] + asked.key_mask
+    asking, asked = (
+        target if getattr(module, "is_decoder", False) else source,
+        target if module.is_causal else source,
+    )
+    bias = asked.key_mask
+    if "position_bias" in options:
+        bias = options["position_bias"][..., : asking.length, : asked.length] + bias
     if module.is_causal:
         bias = bias + torch.full_like(bias[0, 0], -torch.inf).triu(1)
     query, key, value = asking.by_example(query), asked.by_example(key), asked.by_example(value)
     # Spelt out, since the fused CPU kernel's backward pass is several times slower at these lengths.
-    weights = F.dropout((query @ key.mT + bias).softmax(-1).to(value.dtype), options["dropout"])
+    weights = F.dropout(
+        torch.add(bias, query @ key.mT, alpha=options["scaling"]).softmax(-1).to(value.dtype),
+        options["dropout"],
+    )
     return (weights @ value).transpose(1, 2).flatten(0, 1).index_select(0, asking.to_packed), None
