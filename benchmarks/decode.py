@@ -1,4 +1,7 @@
-"""Sentences a second of `poda_hf.pipeline`, CTranslate2 and stock `generate`, on one checkpoint."""
+"""Sentences a second of `poda_hf.pipeline` and its peers, on one checkpoint.
+
+A PODA model's peers are CTranslate2 and stock `generate`, and a tagger's is the stock pipeline.
+"""
 
 import argparse
 import statistics
@@ -9,7 +12,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import torch
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, pipeline
 
 import poda_hf
 from benchmarks.harness import isolated, print_table, sample
@@ -48,19 +51,31 @@ def _seconds(call: Callable[[], object]) -> float:
 def ours(args: argparse.Namespace, records: Sequence[Record], precision: str) -> dict[str, Any]:
     ner = poda_hf.pipeline(args.model, precision=precision, device=args.device)
 
-    def predict(texts: Sequence[str]) -> list[list[Entity]]:
-        return [
-            [{"start": e["start"], "end": e["end"], "label": e["entity_group"]} for e in entities]
-            for entities in ner(list(texts))
-        ]
+    return {
+        "decoder": f"poda_hf.pipeline, {precision}",
+        **timed(lambda texts: list(map(_entities, ner(list(texts)))), records),
+    }
 
-    return {"decoder": f"poda_hf.pipeline, {precision}", **timed(predict, records)}
+
+def _entities(found: list[dict[str, Any]]) -> list[Entity]:
+    return [{"start": one["start"], "end": one["end"], "label": one["entity_group"]} for one in found]
+
+
+def stock_tagger(args: argparse.Namespace, records: Sequence[Record]) -> dict[str, Any]:
+    ner = pipeline("token-classification", args.model, aggregation_strategy="simple", device=args.device)
+
+    def predict(texts: Sequence[str], batch_size: int) -> list[list[Entity]]:
+        order = sorted(range(len(texts)), key=lambda row: len(texts[row]))
+        found = dict(zip(order, ner([texts[row] for row in order], batch_size=batch_size), strict=True))
+        return [_entities(found[row]) for row in range(len(texts))]
+
+    return at_best_batch_size("stock pipeline, sorted", predict, args, records)
 
 
 def peer(
     name: str, generate: Generate, args: argparse.Namespace, records: Sequence[Record]
 ) -> dict[str, Any]:
-    """A peer gets our source tokens sorted by length, and the batch size that was quickest in a trial."""
+    """A peer gets our source tokens, sorted by length."""
     tokenizer = AutoTokenizer.from_pretrained(args.model)
     config = load_config(args.model)
     assert isinstance(config, PodaConfig)
@@ -76,6 +91,12 @@ def peer(
             for row, sentence in enumerate(sentences)
         ]
 
+    return at_best_batch_size(name, predict, args, records)
+
+
+def at_best_batch_size(
+    name: str, predict: Callable[..., list[list[Entity]]], args: argparse.Namespace, records: Sequence[Record]
+) -> dict[str, Any]:
     # Neighbours in length, as the whole run's batches are: a random trial would favour small batches.
     by_length = sorted((record["text"] for record in records), key=len)
     trial = by_length[max(len(by_length) - max(args.batch_sizes), 0) // 2 :][: max(args.batch_sizes)]
@@ -139,12 +160,13 @@ def main() -> None:
 
     records = sample(args.file, args.sentences)
     rows = [isolated(ours, args, records, precision) for precision in args.precisions]
-    if "ctranslate2" in args.peers:
+    method = load_config(args.model).method
+    if "ctranslate2" in args.peers and method == "poda":
         with tempfile.TemporaryDirectory() as folder:
             isolated(convert_for_ctranslate2, args.model, folder)
             rows.append(isolated(ctranslate2_int8, args, records, folder))
-    if "stock" in args.peers:
-        rows.append(isolated(stock_bf16, args, records))
+    if "stock" in args.peers and (stock := {"poda": stock_bf16, "tagger": stock_tagger}.get(method)):
+        rows.append(isolated(stock, args, records))
     print_table(
         [row | {"first row's lead": f"{rows[0]['sentences/s'] / row['sentences/s']:.2f}x"} for row in rows]
     )

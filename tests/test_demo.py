@@ -59,7 +59,7 @@ def test_the_download_is_what_predict_writes(poda, trained, tmp_path):
 def test_without_gradio_it_says_what_to_install(poda, monkeypatch):
     monkeypatch.setitem(sys.modules, "gradio", None)
     done = poda("demo", "model")
-    assert done.code == 1 and "poda-hf[demo]" in done.err
+    assert done.code == 1 and "pip install gradio" in done.err
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     if args.port is not None and not 0 < args.port < 65536:
         parser.error("--port is a number from 1 to 65535")
     if find_spec("gradio") is None:
-        raise PodaError("the demo needs Gradio; install it with: pip install 'poda-hf[demo]'")
+        raise PodaError("the demo needs Gradio; install it with: pip install gradio")
 
     extractor = load_model(args)
 

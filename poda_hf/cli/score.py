@@ -5,18 +5,16 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from poda_hf.cli.options import add_input_options
+from poda_hf.cli.results import add_result_options, open_report, show_results
 from poda_hf.errors import PodaError
 from poda_hf.readers import read_records
-from poda_hf.reports.scores import print_scores
-from poda_hf.scoring import score
 from poda_hf.spans import Record
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     parser.add_argument("gold", metavar="GOLD", help="the labelled file; --format and --encoding describe it")
     parser.add_argument("predicted", metavar="PREDICTED", help="the same texts, with predicted entities")
-    parser.add_argument("--json", action="store_true", help="print the scores as JSON")
-    parser.add_argument("--io", action="store_true", help="merge neighbours of one type, as IO tags do")
+    add_result_options(parser)
     add_input_options(parser)
     args = parser.parse_args(argv)
     if args.gold == args.predicted == "-":
@@ -25,13 +23,9 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     gold = list(read_records(args.gold, format=args.format, encoding=args.encoding))
     predicted = list(read_records(args.predicted))
     _check_same_texts(gold, predicted, args.gold, args.predicted)
-    scores = score(
-        [record["entities"] for record in predicted],
-        [record["entities"] for record in gold],
-        texts=[record["text"] for record in gold],
-        io=args.io,
-    )
-    print_scores(scores, as_json=args.json)
+    with open_report(args.report, args.gold, args.predicted) as page:
+        entities = [record["entities"] for record in predicted]
+        show_results(args, gold, entities, page=page, names=(args.predicted, args.gold))
 
 
 def _check_same_texts(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import accumulate, islice
 
 from poda_hf.errors import PodaError
 from poda_hf.readers.source import Source
@@ -21,6 +21,7 @@ from poda_hf.spans import Record
 from poda_hf.tags import split_tag
 
 _ID = re.compile(r"#\s*(?:sent_id\s*=|id\s*=|id\s)\s*(\S+)")
+_NEW_DOCUMENT = re.compile(r"-DOCSTART-|#\s*newdoc\b")
 _SETTING = re.compile(r"# ?\w[\w. ]* = ")
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
 _RANGE = re.compile(r"\d+[-.]\d+")
@@ -94,8 +95,11 @@ def _split_sentences(source: Source, width: int, tag_columns: list[int]) -> list
     if _has_title(source):
         source.notes["titles skipped"] += 1
         next(lines)
+    document_starts = {0}
     for number, line in lines:
-        if not line.strip() or line.startswith("-DOCSTART-") or line.endswith("-DOCSTART-"):
+        if starts_document := _NEW_DOCUMENT.match(line) or line.endswith("-DOCSTART-"):
+            document_starts.add(len(sentences) - (not sentence.rows))
+        if starts_document or not line.strip():
             if sentence.rows:
                 sentences.append(sentence := Sentence())
             continue
@@ -116,7 +120,17 @@ def _split_sentences(source: Source, width: int, tag_columns: list[int]) -> list
             row = (row + [""] * width)[:width]
         sentence.rows.append(row)
         sentence.numbers.append(number)
-    return [sentence for sentence in sentences if sentence.rows]
+    sentences = [sentence for sentence in sentences if sentence.rows]
+    _number_documents(sentences, document_starts)
+    return sentences
+
+
+def _number_documents(sentences: list[Sentence], starts: set[int]) -> None:
+    """One marker at the top says nothing: Label Studio writes it whatever the file holds."""
+    numbers = list(accumulate(int(place in starts) for place in range(len(sentences))))
+    if numbers and numbers[-1] > 1:
+        for sentence, number in zip(sentences, numbers, strict=True):
+            sentence.fields["doc_id"] = number
 
 
 def _has_title(source: Source) -> bool:

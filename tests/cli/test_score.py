@@ -40,3 +40,9 @@ def test_files_that_do_not_pair_up(score, rows, message):
     result = score(rows)
     assert (result.code, result.out) == (1, "")
     assert message in result.err
+
+
+def test_a_report_of_saved_predictions(score, tmp_path):
+    assert score(PREDICTED, "--report", tmp_path / "report.html").code == 0
+    assert "Kenya" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "would overwrite" in score(PREDICTED, "--report", tmp_path / "predicted").err

@@ -1,6 +1,7 @@
 import pytest
 
 from poda_hf.errors import PodaError
+from poda_hf.readers import read_records
 
 CLEAN = "Renée B-PER\nRoy I-PER\nleft O\n\nMálaga B-LOC\nwon O\n"
 EXPECTED = [[("Renée Roy", "PER")], [("Málaga", "LOC")]]
@@ -83,3 +84,11 @@ def test_labels_that_differ_in_case_are_pointed_out(read, caplog):
 def test_faults_are_named(read, content, message):
     with pytest.raises(PodaError, match=f"data.txt.*{message}"):
         read(content)
+
+
+@pytest.mark.parametrize("marker", ["-DOCSTART- O\n\n", "# newdoc id = a\n"])
+def test_documents_are_numbered_if_there_are_several(tmp_path, marker):
+    (path := tmp_path / "file").write_text(marker + CLEAN + "\n" + marker + CLEAN, encoding="utf-8")
+    assert [record["doc_id"] for record in read_records(path)] == [1, 1, 2, 2]
+    path.write_text(marker + CLEAN, encoding="utf-8")
+    assert [record.get("doc_id") for record in read_records(path)] == [None, None]

@@ -8,6 +8,7 @@ from transformers import AutoModelForSeq2SeqLM, Seq2SeqTrainer, TrainerCallback
 import poda_hf
 from poda_hf import PodaTrainer, PodaTrainingArguments
 from poda_hf.errors import PodaError
+from poda_hf.trainers.packing import can_pack, packed_token_logits
 from poda_hf.trainers.single import TRAINERS
 from tests.tiny import BACKBONE_OF, BY_HEART, NESTED, QUICK, RECORDS, spans
 
@@ -77,6 +78,17 @@ def test_packing_is_exact(make, name):
     torch.testing.assert_close(
         torch.autograd.grad(packed, weights), torch.autograd.grad(padded, weights), atol=1e-5, rtol=1e-3
     )
+
+
+@pytest.mark.parametrize("name", ["roberta", "t5"])
+def test_packing_is_exact_for_a_tagger(make, name):
+    trainer = make("tagger", name, lora_rank=0)
+    batch, model = trainer.data_collator(RECORDS), trainer.model
+    ids, mask = batch["input_ids"], batch["attention_mask"]
+    padded = model(input_ids=ids, attention_mask=mask).logits
+    assert can_pack(model) and not mask.all()
+    packed = packed_token_logits(model, model, ids, mask)
+    torch.testing.assert_close(packed[mask.bool()], padded[mask.bool()], atol=1e-5, rtol=1e-4)
 
 
 @pytest.mark.parametrize("lora_rank", [0, 4])
