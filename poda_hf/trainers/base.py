@@ -260,7 +260,8 @@ class SpanTrainer(Trainer):
     def _save_whole(self, folder: Path) -> list[Record]:
         """Gives the card's examples. An empty `widget_text` saves the time that they take."""
         model, trained = self._merged(), self.accelerator.unwrap_model(self.model)
-        model.config.use_cache = True  # Training turned it off, which would slow stock `generate`.
+        # Training turned it off, which would slow stock `generate`. A T5 encoder alone refuses it.
+        model.config.use_cache = model.can_generate()
         with replacing_model(folder) as staging:
             write_model(staging, model, self.processing_class, self.poda_config)
             self._facts().save(staging)

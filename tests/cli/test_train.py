@@ -99,7 +99,7 @@ def test_overwriting_leaves_nothing_of_the_old_model_and_all_else(train, members
 
 def test_a_student_learns_from_unlabelled_text(train, members, backbone, tmp_path):
     (tmp_path / "raw.txt").write_text("".join(row["text"] + "\n" for row in RECORDS[:2] * 2))
-    student = {"model_name_or_path": backbone("roberta")}
+    student = {"model_name_or_path": backbone("roberta"), "learning_rate": BY_HEART["learning_rate"]}
     done = train(
         **BY_HEART, members={"only": members["first"]}, student=student, unlabeled_file=tmp_path / "raw.txt"
     )
