@@ -14,6 +14,12 @@ from poda_hf.spans import Entity, Record
 _BOOKKEEPING = ("annotation_id", "annotator", "created_at", "updated_at", "lead_time", "was_cancelled")
 
 
+def own_spelling(column: str) -> str:
+    """A spreadsheet's `Annotation Id` is `annotation_id`, which tells the tasks that nobody has seen."""
+    spelling = "_".join(column.lower().split())
+    return spelling if spelling in _BOOKKEEPING else column
+
+
 def matches(row: Mapping[str, Any]) -> bool:
     if _is_task(row):
         return True

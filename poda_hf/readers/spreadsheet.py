@@ -11,7 +11,9 @@ from itertools import chain, islice
 from typing import Any
 
 from poda_hf.errors import PodaError
+from poda_hf.readers import label_studio
 from poda_hf.readers.character_spans import SPAN_KEYS
+from poda_hf.readers.reading import shorten
 from poda_hf.readers.rows import read_row
 from poda_hf.readers.source import Source
 from poda_hf.readers.table_layout import (
@@ -33,6 +35,7 @@ from poda_hf.tags import OUTSIDE
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 20
+_SPANS = re.compile(r"""\s*\[\{.*["']start["']""")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -57,7 +60,7 @@ def read(source: Source) -> Iterator[Record]:
     csv.field_size_limit(2**31 - 1)  # A cell may hold a whole document.
     sample = [row for _, row in islice(_body(source, table, strict=False), 200) if any(row)]
     if _holds_texts(table.header, sample):
-        yield from _read_texts(source, table)
+        yield from _read_texts(source, table, sample)
     else:
         yield from _read_tokens(source, table)
 
@@ -147,9 +150,13 @@ def _holds_texts(header: list[str], sample: list[list[str]]) -> bool:
     return not any(tag in OUTSIDE - {"", "other", "Other"} or (len(tag) > 1 and is_tag(tag)) for tag in tags)
 
 
-def _read_texts(source: Source, table: _Table) -> Iterator[Record]:
+def _read_texts(source: Source, table: _Table, sample: list[list[str]]) -> Iterator[Record]:
     source.announce("a table of one text a row")
     texts = named(table.header, TEXT_NAME)
+    names = list(map(label_studio.own_spelling, table.header))
+    of_spans = {
+        name for row in sample for name, cell in zip(names, row, strict=False) if _SPANS.match(cell)
+    } - {names[column] for column in texts}
     for number, row in _body(source, table):
         if not any(cell.strip() for cell in row):
             continue
@@ -157,15 +164,19 @@ def _read_texts(source: Source, table: _Table) -> Iterator[Record]:
         if source.labelled and texts and not "".join(row[texts[0] : texts[0] + 1]).strip():
             source.notes["rows without a text, skipped"] += 1
             continue
-        cells = enumerate(zip(table.header, _fit(row, len(table.header), where), strict=True))
+        cells = enumerate(zip(names, _fit(row, len(table.header), where), strict=True))
         fields = {
             name: cell if index in texts else _parse_cell(cell) for index, (name, cell) in cells if name
         }
         broken = [
-            name for name, cell in fields.items() if isinstance(cell, str) and cell.startswith('[{"start"')
+            name
+            for name, cell in fields.items()
+            if isinstance(cell, str) and cell.strip() and (name in of_spans or cell.startswith('[{"start"'))
         ]
         if broken and source.labelled:
-            raise PodaError(f"{where}: the cell under {broken[0]!r} holds broken or cut-off JSON")
+            raise PodaError(
+                f"{where}: the cell under {broken[0]!r} holds broken or cut-off JSON: {shorten(fields[broken[0]])}"
+            )
         yield from read_row(fields, where, source)
 
 

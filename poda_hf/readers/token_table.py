@@ -44,6 +44,9 @@ def read_sentences(
     for index, sentence in enumerate(sentences):
         tokens = [row[token_column] for row in sentence.rows]
         spans = [span for level in levels.values() for span in level[index]]
+        if not any(tokens) and not spans:
+            reading.notes["sentences without a token, skipped"] += 1
+            continue
         yield token_record(tokens, as_entities(spans), reading, sentence.fields)
 
 

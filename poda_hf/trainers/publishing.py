@@ -29,7 +29,7 @@ _METHOD_SETTINGS = {
     "poda": (*_ORDER_SETTINGS, "target_format"),
     "pointer": _ORDER_SETTINGS,
     "template_free": ("label_words", "alignment"),
-    "tagger": ("label_all_pieces",),
+    "tagger": ("label_all_pieces", "cohesion", "respell_share"),
 }
 
 

@@ -92,3 +92,11 @@ def test_ambiguous_units_are_left_to_the_user(read, mentions):
         read(rows)
     assert mentions(read(rows, format="doccano-utf16")) == [[("成都", "LOC")]]
     assert mentions(read(rows, format="doccano")) == [[("都开", "LOC")]]
+
+
+def test_label_studio_csv_as_a_spreadsheet_leaves_it(read, mentions):
+    cell = '"[{""start"":0,""end"":3,""labels"":[""PER""]}]"'
+    table = f"Annotation Id,Annotator,Label,Text\n1,1,{cell},Ida left\n,,,Ida waits\n"
+    assert mentions(read(table, "tasks.csv")) == [[("Ida", "PER")]]
+    with pytest.raises(PodaError, match=r"line 4: the cell under 'Label'.*see above"):
+        read(table + "2,1,see above,Tom left\n", "tasks.csv")
