@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable, Iterator
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
@@ -34,28 +35,33 @@ def main() -> None:
         "file", help="a labelled file, whose texts are repeated to fill the inputs of predict"
     )
     parser.add_argument("--model", help="a trained model's folder; without one, predict is left out")
-    parser.add_argument("--lines", nargs="+", type=int, default=[1, 10_000, 100_000])
+    parser.add_argument("--lines", nargs="*", type=int, default=[1, 10_000, 100_000])
+    parser.add_argument(
+        "--characters", nargs="*", type=int, default=[], help="sizes of one text, with and without spaces"
+    )
     parser.add_argument("--device", default="cpu")
     args = parser.parse_args()
 
     rows = [run("poda --help", "--help"), run("poda convert", "convert", args.file)]
     texts = [record["text"] for record in read_records(args.file)]
-    for count in args.lines if args.model else ():
-        with tempfile.TemporaryDirectory() as folder:
-            lines = Path(folder, "lines.txt")
-            with lines.open("w", encoding="utf-8") as file:
-                file.writelines(f"{text}\n" for text in islice(cycle(texts), count))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "input.txt")
+        for name, pieces in inputs(texts, args.lines, args.characters) if args.model else ():
+            with path.open("w", encoding="utf-8") as file:
+                file.writelines(pieces)
             rows.append(
-                run(
-                    f"poda predict, {count:,} lines",
-                    "predict",
-                    args.model,
-                    str(lines),
-                    "--device",
-                    args.device,
-                )
+                run(f"poda predict, {name}", "predict", args.model, str(path), "--device", args.device)
             )
     print_table(rows)
+
+
+def inputs(texts: list[str], lines: list[int], characters: list[int]) -> Iterator[tuple[str, Iterable[str]]]:
+    for count in lines:
+        yield f"{count:,} lines", (f"{text}\n" for text in islice(cycle(texts), count))
+    prose = " ".join(texts)
+    for form, text in (("", prose), (" without spaces", "".join(prose.split()))):
+        for count in characters:
+            yield f"{count:,} characters{form}", islice(cycle(text), count)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from poda_hf import PodaTrainer, PodaTrainingArguments
 from poda_hf.errors import PodaError
 from poda_hf.trainers.packing import can_pack, packed_token_logits
 from poda_hf.trainers.single import TRAINERS
-from tests.tiny import BACKBONE_OF, BY_HEART, NESTED, QUICK, RECORDS, spans
+from tests.tiny import BACKBONE_OF, BY_HEART, NESTED, QUICK, RECORDS, record, spans
 
 
 @pytest.fixture
@@ -154,6 +154,15 @@ def test_inner_entities_are_learnt(make, method):
     trainer = make(method, records=NESTED, **BY_HEART)
     trainer.train()
     assert trainer.evaluate(NESTED)["eval_f1"] == 1
+
+
+@pytest.mark.parametrize("method", BACKBONE_OF)
+def test_two_hundred_types_with_long_names(make, method):
+    records = [record(f"The [w{number}|A_VERY_LONG_NAME_OF_TYPE_{number}] .") for number in range(200)]
+    trainer = make(method, records=records, left_to_right_share=0)
+    assert trainer.train().training_loss > 0
+    (found,) = trainer.predict(records[:1]).predictions
+    assert all(entity["label"].startswith("A_VERY_LONG") for entity in found)
 
 
 def test_a_nan_loss_stops_the_run(make):

@@ -1,6 +1,8 @@
 """Writing sources and targets, as text and as tokens."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from poda_hf.errors import PodaError
@@ -19,6 +21,9 @@ class Punctuation(NamedTuple):
     closing: str
     empty: str
 
+
+# An instruction names only the start of a longer order. With a window, this fits BART's 1,024 positions.
+_MOST_ORDER_BYTES = 800
 
 _COMPACT = Punctuation("", " =", ";", ";", "", "")
 # For each format: left to right, then grouped by type.
@@ -67,8 +72,11 @@ class PodaFormat:
         """The text put before a sentence."""
         if not self.use_instruction:
             return ""
-        asked = " from left to right" if order is None else ",".join(self.types[label] for label in order)
-        return f"Following the order:{asked}. "
+        if order is None:
+            return "Following the order: from left to right. "
+        types = [self.types[label] for label in order]
+        listed = bisect_right(list(accumulate(len(words.encode()) + 1 for words in types)), _MOST_ORDER_BYTES)
+        return f"Following the order:{','.join(types[:listed])}. "
 
     @staticmethod
     def occurrence_mark(number: int) -> str:
