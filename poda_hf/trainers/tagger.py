@@ -19,6 +19,8 @@ from poda_hf.trainers.collator import Collator
 from poda_hf.trainers.packing import can_pack, packed_token_logits
 from poda_hf.words import find_units, granularity_of
 
+_EXAMPLES_FOR_PRIORS = 200
+
 
 class TaggerCollator(Collator):
     """Its `labels` are [rows, tokens, layers]."""
@@ -73,6 +75,22 @@ class TaggerTrainer(SpanTrainer):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.add_callback(SharedTypes(self.data_collator.format.layers))
+        self._start_at_the_priors()
+
+    @torch.no_grad()
+    def _start_at_the_priors(self) -> None:
+        """A new head's bias is zero, which leaves the encoder to supply the tags' frequencies.
+
+        With very uneven ones, as in a nested layer, it does so by giving all tokens one state, and never recovers.
+        """
+        if self.model.classifier.bias.any():
+            return
+        examples, form = self.train_dataset, self.data_collator.format
+        rows = range(0, len(examples), max(len(examples) // _EXAMPLES_FOR_PRIORS, 1))
+        labels = self.data_collator([examples[row] for row in rows])["labels"]
+        counts = [layer[layer != IGNORED].bincount(minlength=len(form.tags)) for layer in labels.unbind(2)]
+        priors = torch.stack(counts).add(1).log()
+        self.model.classifier.bias.copy_((priors - priors.mean(1, keepdim=True)).flatten())
 
     def make_collator(
         self, tokenizer: Any, records: Sequence[Record], args: PodaTrainingArguments

@@ -165,6 +165,14 @@ def test_two_hundred_types_with_long_names(make, method):
     assert all(entity["label"].startswith("A_VERY_LONG") for entity in found)
 
 
+def test_a_new_head_starts_at_each_layers_tag_frequencies(make):
+    trainer = make("tagger", records=NESTED)
+    outer, inner = trainer.model.classifier.bias.view(2, -1).softmax(1)
+    tags = trainer.data_collator.format.tags
+    assert inner[0] > outer[0] > outer[tags.index("B-LOC")]
+    assert outer[tags.index("B-ORG")] > inner[tags.index("B-ORG")]
+
+
 def test_a_nan_loss_stops_the_run(make):
     trainer = make(lora_rank=0)
     trainer.model.shared.weight.data.fill_(torch.nan)
