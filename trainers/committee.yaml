@@ -9,11 +9,7 @@ members:
   roberta:
     method: tagger
     model_name_or_path: FacebookAI/roberta-base
-    cohesion: 1
-    respell_share: 0.15
   t5-encoder:
     method: tagger
     model_name_or_path: google/flan-t5-base
     learning_rate: 1e-3
-    cohesion: 1
-    respell_share: 0.15

@@ -34,10 +34,10 @@ class PodaTrainingArguments(Seq2SeqTrainingArguments):
     capitals_share: float = option(0.1, "Share of examples that are written in capitals.")
     respell_share: float | None = option(
         None,
-        "Share of words that get other letters; fades past 200 sentences. Default: 0.3 for a tagger, else 0.",
+        "Share of words that get other letters; fades past 200 sentences. Default: 0.15 for a tagger, else 0.",
     )
     cohesion: float = option(
-        3.0, "tagger: weight of the loss that makes a word's pieces agree; fades likewise."
+        1.0, "tagger: weight of the loss that makes a word's pieces agree; fades likewise."
     )
     constrained: bool = option(True, "Predict only spans of the input, with known labels.")
     vote_orders: int = option(0, "Also predict under this many orders of types, and vote.")

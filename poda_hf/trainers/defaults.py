@@ -12,17 +12,15 @@ from poda_hf.trainers.methods import METHODS
 
 logger = logging.getLogger(__name__)
 
-# A lone tagger gives up some F1 to work in the stock pipeline, where a member never runs.
-_TAGGER = {"method": "tagger", "cohesion": 1.0, "respell_share": 0.15}
 _ENGLISH_MEMBERS: dict[str, dict[str, Any]] = {
     "generator": {"method": "poda"},
-    "roberta": _TAGGER,
-    "t5-encoder": _TAGGER | {"model_name_or_path": "google/flan-t5-base", "learning_rate": 1e-3},
+    "roberta": {"method": "tagger"},
+    "t5-encoder": {"method": "tagger", "model_name_or_path": "google/flan-t5-base", "learning_rate": 1e-3},
 }
 _MULTILINGUAL_MEMBERS: dict[str, dict[str, Any]] = {
-    "xlm-roberta": _TAGGER | {"model_name_or_path": "FacebookAI/xlm-roberta-base"},
-    "xlm-roberta-2": _TAGGER | {"model_name_or_path": "FacebookAI/xlm-roberta-base", "seed": 43},
-    "mbert": _TAGGER | {"model_name_or_path": "google-bert/bert-base-multilingual-cased"},
+    "xlm-roberta": {"method": "tagger", "model_name_or_path": "FacebookAI/xlm-roberta-base"},
+    "xlm-roberta-2": {"method": "tagger", "model_name_or_path": "FacebookAI/xlm-roberta-base", "seed": 43},
+    "mbert": {"method": "tagger", "model_name_or_path": "google-bert/bert-base-multilingual-cased"},
 }
 
 

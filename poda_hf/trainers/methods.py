@@ -23,7 +23,7 @@ METHODS = {
     "poda": Method("google-t5/t5-base", "google/mt5-base", 1e-3, 1e-4, 1.0),
     "pointer": Method("facebook/bart-base", None, 5e-4, 5e-5, 0.55),
     "template_free": Method("google/flan-t5-base", "google/mt5-base", 1e-3, 1e-4, 0.55),
-    "tagger": Method("FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base", 5e-4, 5e-5, 0.5, 0.3),
+    "tagger": Method("FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base", 5e-4, 5e-5, 0.5, 0.15),
 }
 
 
