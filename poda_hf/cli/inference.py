@@ -40,6 +40,9 @@ def is_main_process() -> bool:
 
 def load_model(args: argparse.Namespace) -> "Extractor":
     """Its `config.threshold` is that of --threshold, if given."""
+    # oneDNN keeps a compiled kernel for each of 1,024 shapes, so memory would creep up over a long input.
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "64")
     # Imported late, so that --help and a bad file do not wait for torch.
     from poda_hf.extraction.loading import load_extractor
     from poda_hf.models.hardware import use_all_cores
