@@ -1,8 +1,8 @@
 """Voting over scored spans, whatever found them."""
 
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from poda_hf.spans import Entity, Span, in_reading_order
@@ -23,18 +23,14 @@ def vote(ballots: Sequence[Ballot], *, voting: str, overlap: str) -> list[Entity
 
     A hard vote counts members, and a soft one adds their scores. An entity's score is its mean over the voters.
     """
-    scores: dict[Span, dict[str, dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
-    for member, ballot in enumerate(ballots):
-        for entity in ballot.entities:
-            scores[entity["start"], entity["end"]][entity["label"]][member] = entity["score"]
 
     def weight(votes: dict[int, float]) -> tuple[float, float]:
         return len(votes) if voting == "hard" else 0, sum(votes.values())
 
     elected: list[Entity] = []
-    for (start, end), labels in scores.items():
+    for (start, end), labels in _scores(ballots).items():
         finders = {member: score for votes in labels.values() for member, score in votes.items()}
-        voters = sum(not (overlap != "flat" and _abstains(ballot, start, end)) for ballot in ballots)
+        voters = _voters(ballots, start, end, overlap)
         support = len(finders) / voters if voting == "hard" else sum(finders.values()) / voters
         if support < (0.5 if voting == "hard" else _LEAST_MEAN_SCORE):
             continue
@@ -47,6 +43,34 @@ def vote(ballots: Sequence[Ballot], *, voting: str, overlap: str) -> list[Entity
     return surest_disjoint(elected) if overlap == "flat" else in_reading_order(elected)
 
 
+def judged(
+    elected: Sequence[Entity],
+    ballots: Sequence[Ballot],
+    opinions: Sequence[Mapping[str, float]],
+    *,
+    weight: float,
+    overlap: str,
+) -> list[Entity]:
+    """Types the elected entities anew. A judge's opinion of each counts as `weight` members' scores.
+
+    An entity's score is the share of the voters that found its bounds, times its type's share of all the scores.
+    """
+    scores = _scores(ballots)
+    types = Counter((entity["start"], entity["end"]) for entity in elected)
+    entities: list[Entity] = []
+    for entity, opinion in zip(elected, opinions, strict=True):
+        start, end = span = entity["start"], entity["end"]
+        if types[span] > 1:  # The judge can name only one type.
+            entities.append(entity)
+            continue
+        totals = {label: weight * own + sum(scores[span][label].values()) for label, own in opinion.items()}
+        finders = {member for votes in scores[span].values() for member in votes}
+        label = max(totals, key=totals.__getitem__)
+        found = len(finders) / _voters(ballots, start, end, overlap)
+        entities.append({**entity, "label": label, "score": found * totals[label] / sum(totals.values())})
+    return entities
+
+
 def surest_disjoint(entities: Iterable[Entity]) -> list[Entity]:
     """In reading order. Of entities that overlap, the one with the highest score stays."""
     kept: list[Entity] = []
@@ -55,6 +79,19 @@ def surest_disjoint(entities: Iterable[Entity]) -> list[Entity]:
         if place == 0 or kept[place - 1]["end"] <= entity["start"]:
             kept.insert(place, entity)
     return kept
+
+
+def _scores(ballots: Sequence[Ballot]) -> dict[Span, dict[str, dict[int, float]]]:
+    """By bounds, label and member."""
+    scores: dict[Span, dict[str, dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
+    for member, ballot in enumerate(ballots):
+        for entity in ballot.entities:
+            scores[entity["start"], entity["end"]][entity["label"]][member] = entity["score"]
+    return scores
+
+
+def _voters(ballots: Sequence[Ballot], start: int, end: int, overlap: str) -> int:
+    return sum(not (overlap != "flat" and _abstains(ballot, start, end)) for ballot in ballots)
 
 
 def _abstains(ballot: Ballot, start: int, end: int) -> bool:

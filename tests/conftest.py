@@ -1,3 +1,4 @@
+import json
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -61,7 +62,10 @@ def tokenizer(backbone):
 
 @pytest.fixture(scope="session")
 def trained(backbone, tmp_path_factory):
-    """Gives the folder of a tiny model of a method, or of a committee, that knows `tiny.RECORDS` by heart."""
+    """Gives the folder of a tiny model of a method, or of a committee, that knows `tiny.RECORDS` by heart.
+
+    "judged" is a committee with a judge.
+    """
     from poda_hf.trainers.run import train_model
 
     @cache
@@ -69,6 +73,10 @@ def trained(backbone, tmp_path_factory):
         path = tmp_path_factory.mktemp(method)
         if method == "committee":
             main(["ensemble", *map(folder, ("poda", "tagger", "pointer")), "--output_dir", str(path)])
+        elif method == "judged":
+            members = json.dumps({"only": {"model_name_or_path": backbone("roberta")}})
+            settings = {"members": members, "judge_model": backbone("masked"), "output_dir": str(path)}
+            train_model(BY_HEART | settings, RECORDS)
         else:
             settings = {
                 "method": method,

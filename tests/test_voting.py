@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from poda_hf.voting import Ballot, vote
+from poda_hf.voting import Ballot, judged, vote
 from tests.tiny import spans
 
 
@@ -41,3 +41,19 @@ def test_a_flat_vote_is_flat(members, voting):
     elected = vote(ballots, voting=voting, overlap="flat")
     assert all(first["end"] <= second["start"] for first, second in combinations(elected, 2))
     assert all(0 <= entity["score"] <= 1 for entity in elected)
+
+
+@pytest.mark.parametrize(("weight", "label", "score"), [(0.5, "A", 2 / 3 * 1 / 2), (2.5, "B", 2 / 3 * 3 / 4)])
+def test_a_judge_counts_as_so_many_members(weight, label, score):
+    ballots = [ballot((0, 3, "A", 1.0)), ballot((0, 3, "B", 0.5)), ballot()]
+    elected = vote(ballots, voting="hard", overlap="flat")
+    opinion = {"A": 0.0, "B": 1.0}
+    [entity] = judged(elected, ballots, [opinion], weight=weight, overlap="flat")
+    assert (entity["label"], entity["score"]) == (label, pytest.approx(score))
+
+
+def test_a_judge_leaves_a_span_of_two_types_alone():
+    ballots = [ballot((0, 3, "A", 0.9), (0, 3, "B", 0.8))]
+    elected = vote(ballots, voting="hard", overlap="multi_label")
+    opinions = [{"A": 0.0, "B": 1.0}] * 2
+    assert judged(elected, ballots, opinions, weight=9, overlap="multi_label") == elected

@@ -28,6 +28,7 @@ BACKBONES = {
     "mt5": ("mt5", _T5, "google-t5/t5-small"),
     "bart": ("bart", _BART, "facebook/bart-base"),
     "roberta": ("roberta", _BERT, "FacebookAI/roberta-base"),
+    "masked": ("roberta", _BERT, "FacebookAI/roberta-base"),
     "rembert": ("rembert", _BERT | {"input_embedding_size": 16}, "google-bert/bert-base-cased"),
 }
 BACKBONE_OF = {"poda": "t5", "pointer": "bart", "template_free": "t5", "tagger": "roberta"}
@@ -69,13 +70,14 @@ def write_records(path, records):
 
 def save_backbone(name, folder):
     import torch
-    from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
+    from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
     model_type, settings, source = BACKBONES[name]
     tokenizer = AutoTokenizer.from_pretrained(source)
     config = AutoConfig.for_model(model_type, vocab_size=len(tokenizer), **settings)
     torch.manual_seed(0)
-    model = (AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModel).from_config(config)
+    encoder = AutoModelForMaskedLM if name == "masked" else AutoModel
+    model = (AutoModelForSeq2SeqLM if config.is_encoder_decoder else encoder).from_config(config)
     if name in ("flan", "mt5"):
         model.lm_head.weight = torch.nn.Parameter(torch.randn_like(model.lm_head.weight) / 8)
     model.save_pretrained(folder)
@@ -122,6 +124,7 @@ BY_HEART = QUICK | {
     "respell_share": 0,
     "cohesion": 0,
     "capitals_share": 0,
+    "list_share": 0,
 }
 
 

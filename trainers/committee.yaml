@@ -2,6 +2,7 @@
 # Keys at the top hold for every member, and a member's own keys outrank them.
 method: committee
 voting: hard
+judge_model: FacebookAI/roberta-base
 members:
   generator:
     method: poda

@@ -15,6 +15,8 @@ label_all_pieces: true
 swap_share: 0
 crop_share: 0
 capitals_share: 0
+list_share: 0
+lookalike_share: 0
 respell_share: 0
 cohesion: 0
 dropout: 0.1

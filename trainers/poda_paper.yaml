@@ -16,3 +16,5 @@ constrained: false
 swap_share: 0
 crop_share: 0
 capitals_share: 0
+list_share: 0
+lookalike_share: 0

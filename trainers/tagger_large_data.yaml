@@ -6,3 +6,5 @@ per_device_train_batch_size: 16
 learning_rate: 1e-3
 swap_share: 0
 crop_share: 0
+list_share: 0
+lookalike_share: 0

@@ -13,9 +13,10 @@ from poda_hf.errors import PodaError
 from poda_hf.extraction.base import Extractor
 from poda_hf.extraction.committee import CommitteeExtractor
 from poda_hf.extraction.generators import PodaExtractor, PointerExtractor, TemplateFreeExtractor
+from poda_hf.extraction.judge import Judge
 from poda_hf.extraction.tagger import TaggerExtractor
 from poda_hf.models.backbones import load_tokenizer
-from poda_hf.models.checkpoint import ADAPTER_FOLDER, REPO_FILES
+from poda_hf.models.checkpoint import ADAPTER_FOLDER, JUDGE_FOLDER, REPO_FILES
 from poda_hf.models.config import MEMBERS_FOLDER, CommitteeConfig, ModelConfig, load_config
 from poda_hf.models.hardware import default_device
 from poda_hf.models.pointer import BartPointer
@@ -65,7 +66,17 @@ def open_model(
     def opened(place: Path, config: ModelConfig) -> Extractor:
         if isinstance(config, CommitteeConfig):
             places = (place / MEMBERS_FOLDER / name for name in config.members)
-            return CommitteeExtractor([opened(member, load_config(member)) for member in places], config)
+            members = [opened(member, load_config(member)) for member in places]
+            if not config.judge_weight:
+                return CommitteeExtractor(members, config)
+            judge = Judge.load(
+                place / JUDGE_FOLDER,
+                config.judge_backbone,
+                device=device,
+                precision=precision,
+                **backbone_options,
+            )
+            return CommitteeExtractor(members, config, judge)
         weights = _load_weights(place, config.method, backbone_options).to(device)
         return make_extractor(weights, load_tokenizer(place), config, precision=precision)
 

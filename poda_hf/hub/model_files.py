@@ -8,7 +8,15 @@ from typing import Any
 from poda_hf.errors import PodaError
 from poda_hf.extraction.loading import load_extractor
 from poda_hf.hub.staging import link_or_copy
-from poda_hf.models.checkpoint import ADAPTER_FILES, ADAPTER_FOLDER, SETTINGS_FILES, WEIGHT_FILES, matching
+from poda_hf.models.checkpoint import (
+    ADAPTER_FILES,
+    ADAPTER_FOLDER,
+    JUDGE_FOLDER,
+    JUDGE_HEAD,
+    SETTINGS_FILES,
+    WEIGHT_FILES,
+    matching,
+)
 from poda_hf.models.config import MEMBERS_FOLDER, CommitteeConfig, load_config
 from poda_hf.models.facts import hub_id
 
@@ -67,6 +75,15 @@ def _stage(source: Path, folder: Path, adapter_only: bool) -> None:
         files += weights
     elif not members:
         raise PodaError(f"{source} has no model.safetensors")
+    _copy(files, folder)
+    if isinstance(config := load_config(source), CommitteeConfig) and config.judge_weight:
+        weights_too = not (adapter_only and config.judge_backbone)
+        names = (*SETTINGS_FILES, JUDGE_HEAD, *(WEIGHT_FILES if weights_too else ()))
+        (folder / JUDGE_FOLDER).mkdir()
+        _copy(matching(source / JUDGE_FOLDER, names), folder / JUDGE_FOLDER)
+
+
+def _copy(files: list[Path], folder: Path) -> None:
     for file in files:
         if file.suffix == ".safetensors":
             link_or_copy(file, folder / file.name)

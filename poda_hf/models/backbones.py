@@ -3,7 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import (
+    MODEL_FOR_MASKED_LM_MAPPING,
+    AutoConfig,
+    AutoModelForMaskedLM,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+)
 
 from poda_hf.errors import PodaError
 
@@ -43,6 +49,26 @@ def load_generator(
     return AutoModelForSeq2SeqLM.from_pretrained(
         name, config=config, dtype=dtype, trust_remote_code=False, **options
     )
+
+
+def _masked_model_config(name: str | Path) -> Any:
+    config = load_model_config(name)
+    if type(config) not in MODEL_FOR_MASKED_LM_MAPPING or config.is_encoder_decoder:
+        raise PodaError(f"{name} is not a masked language model such as RoBERTa")
+    return config
+
+
+def load_masked_model(name: str | Path, config: Any = None, **options: Any) -> Any:
+    model, report = AutoModelForMaskedLM.from_pretrained(
+        name,
+        config=config or _masked_model_config(name),
+        trust_remote_code=False,
+        output_loading_info=True,
+        **options,
+    )
+    if report["missing_keys"]:  # They would be random, and so would its answers.
+        raise PodaError(f"{name} was saved without the head that fills in masked words")
+    return model
 
 
 def load_tokenizer(name: str | Path, **options: Any) -> Any:

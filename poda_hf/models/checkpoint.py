@@ -13,6 +13,8 @@ from poda_hf.models.config import CONFIG_NAME, MEMBERS_FOLDER, ModelConfig
 from poda_hf.models.facts import FACTS_NAME
 
 ADAPTER_FOLDER = "adapter"
+JUDGE_FOLDER = "type_judge"
+JUDGE_HEAD = "head.safetensors"
 
 SETTINGS_FILES = (
     CONFIG_NAME,
@@ -27,9 +29,16 @@ ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
 _FILES = (*SETTINGS_FILES, *WEIGHT_FILES, *ADAPTER_FILES)
 
 # What a saved model of any method is made of, apart from its card.
-MODEL_FILES = (*_FILES, ADAPTER_FOLDER, MEMBERS_FOLDER)
+MODEL_FILES = (*_FILES, ADAPTER_FOLDER, MEMBERS_FOLDER, JUDGE_FOLDER)
 # The same in a repo, where `*` also matches `/`. All of it is JSON or safetensors.
-REPO_FILES = (*_FILES, *(f"{MEMBERS_FOLDER}/*/{name}" for name in _FILES))
+REPO_FILES = (
+    *_FILES,
+    *(
+        f"{folder}/{name}"
+        for folder in (f"{MEMBERS_FOLDER}/*", JUDGE_FOLDER)
+        for name in (*_FILES, JUDGE_HEAD)
+    ),
+)
 
 
 def matching(folder: Path, patterns: Iterable[str]) -> list[Path]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from poda_hf.errors import PodaError
 from poda_hf.models.checkpoint import copy_model
@@ -11,10 +12,8 @@ from poda_hf.spans import OVERLAPS
 from poda_hf.words import GRANULARITIES
 
 
-def write_committee(
-    folder: Path, members: Mapping[str, Path], *, voting: str, threshold: float = 0.0
-) -> None:
-    """Copies each member's folder under its name."""
+def write_committee(folder: Path, members: Mapping[str, Path], *, voting: str, **settings: Any) -> None:
+    """Copies each member's folder under its name. `settings` are more of `CommitteeConfig`'s."""
     configs = {name: load_config(path) for name, path in members.items()}
     first, *_ = configs.values()
     for name, config in configs.items():
@@ -27,9 +26,9 @@ def write_committee(
         labels=first.labels,
         granularity=max((config.granularity for config in configs.values()), key=GRANULARITIES.index),
         overlap=max((config.overlap for config in configs.values()), key=OVERLAPS.index),
-        threshold=threshold,
         members=list(members),
         voting=voting,
+        **settings,
     ).save(folder)
     facts = {name: RunFacts.load(path) for name, path in members.items()}
     language = sorted({code for member in facts.values() for code in member.language})

@@ -15,13 +15,13 @@ from poda_hf.targets.template_free import TemplateFreeFormat
 from poda_hf.voting import VOTINGS
 
 CONFIG_NAME = "poda_config.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # The newest that can be read. A model states the oldest that can hold it.
 MEMBERS_FOLDER = "members"
 
 
 @dataclass(kw_only=True)
 class ModelConfig:
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
     method: str
     labels: dict[str, str]  # Each label with its wording.
     granularity: str
@@ -76,9 +76,12 @@ class TaggerConfig(ModelConfig):
 
 @dataclass(kw_only=True)
 class CommitteeConfig(ModelConfig):
+    format_version: int = 2
     method: str = "committee"
     members: list[str]  # Folders under MEMBERS_FOLDER, each a model of its own.
     voting: str
+    judge_weight: float = 0.0  # In members. With 0 there is no judge.
+    judge_backbone: str | None = None  # Its Hub id, if it has one.
 
     def __post_init__(self) -> None:
         if self.voting not in VOTINGS:

@@ -16,7 +16,15 @@ from poda_hf.spans import Record, in_reading_order
 
 _LIBRARIES = ("torch", "transformers", "tokenizers", "accelerate", "peft", "datasets")
 # They say how a run is watched and saved on its way, and change no weight.
-_HOUSEKEEPING = ("disable_tqdm", "logging_", "save_", "output_dir", "overwrite_output_dir", "resume_from_")
+_HOUSEKEEPING = (
+    "disable_tqdm",
+    "logging_",
+    "save_",
+    "output_dir",
+    "overwrite_output_dir",
+    "resume_from_",
+    "stages_dir",
+)
 # The data is hashed apart, so neither where it came from nor the code that read it need be.
 _OF_THE_SOURCE = ("train_file", "unlabeled_file", "dataset_", "format", "encoding")
 _NOT_OF_THE_MODEL = (

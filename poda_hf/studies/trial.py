@@ -18,6 +18,7 @@ from poda_hf.extraction.loading import load_extractor
 from poda_hf.extraction.streaming import predict_records
 from poda_hf.files import open_output
 from poda_hf.models.checkpoint import remove
+from poda_hf.models.facts import RunFacts
 from poda_hf.spans import Record
 from poda_hf.studies.provenance import code_digest, data_digest, decisive, digest
 from poda_hf.trainers.run import train_model
@@ -47,6 +48,8 @@ class Trial:
         self.folder, self.model = folder, folder / "model"
         own = {"output_dir": str(self.model), "resume_from_checkpoint": "true", "overwrite_output_dir": True}
         self._settings = {**settings, **own}
+        if stages := settings.get("stages_dir"):  # What other code trained is not this trial's.
+            self._settings["stages_dir"] = str(Path(stages, code_digest()))
         self.device = training_arguments(self._settings).device
         self.times: dict[str, Any] = {}
 
@@ -63,6 +66,10 @@ class Trial:
         finally:
             AcceleratorState._reset_state()  # A failed model must not fix the next one's precision.
             gc.collect()
+        if self._settings.get("stages_dir"):  # The time above leaves out whatever other runs had trained.
+            facts = RunFacts.load(self.model)
+            models = [*(facts.teacher.models() if facts.teacher else ()), *facts.models()]
+            self.times["shared_stage_seconds"] = [model.seconds for model in models]
         with open_output(receipt) as output:
             json.dump(self.times, output)
         for checkpoint in self.model.glob("checkpoint-*"):

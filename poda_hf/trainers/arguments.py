@@ -16,6 +16,16 @@ def option(default: Any, help: str, **metadata: Any) -> Any:
     return field(default=default, metadata={"help": help, **metadata})
 
 
+def json_object(text: str, name: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text)
+    except ValueError as error:
+        raise PodaError(f"{name} is not JSON: {error}") from error
+    if not isinstance(value, dict):
+        raise PodaError(f"{name} must be a JSON object, of `key: value` pairs")
+    return value
+
+
 @dataclass
 class PodaTrainingArguments(Seq2SeqTrainingArguments):
     method: str = option("poda", "The kind of model.", choices=list(METHODS))
@@ -32,6 +42,16 @@ class PodaTrainingArguments(Seq2SeqTrainingArguments):
     swap_share: float = option(0.5, "Share of mentions that are swapped for another of their type.")
     crop_share: float = option(0.3, "Share of examples that are cut to a random run of words.")
     capitals_share: float = option(0.1, "Share of examples that are written in capitals.")
+    list_share: float | None = option(
+        None, "Share of examples that are a bare list of names. Default: 0.15 for poda and tagger, else 0."
+    )
+    lookalike_share: float | None = option(
+        None, "Share of names swapped for ones that lookalike_model proposes. Default: 0.6 or 0, likewise."
+    )
+    lookalike_model: str | None = option(
+        None, "A masked language model. Default: RoBERTa, if the backbone is one of the English defaults."
+    )
+    known_names: dict | str | None = option(None, 'More mentions to train on, as JSON: {"LOC": ["Oslo"]}.')
     respell_share: float | None = option(
         None,
         "Share of words that get other letters; fades past 200 sentences. Default: 0.15 for a tagger, else 0.",
@@ -80,11 +100,9 @@ class PodaTrainingArguments(Seq2SeqTrainingArguments):
         if self.fp16 or self.fp16_full_eval:
             raise PodaError("T5 and mT5 overflow to NaN in fp16; use bf16 or fp32")
         self._check_values()
-        if isinstance(self.label_wording, str):
-            try:
-                self.label_wording = dict(json.loads(self.label_wording))
-            except (ValueError, TypeError) as error:
-                raise PodaError(f"label_wording is not a JSON object: {error}") from error
+        for name in ("label_wording", "known_names"):
+            if isinstance(text := getattr(self, name), str):
+                setattr(self, name, json_object(text, name))
         # Without use_cpu, CPU ranks would each train alone, and bf16 would be refused.
         self.use_cpu: bool = self.use_cpu or not torch.accelerator.is_available()
         if self.bf16 is None:
@@ -92,8 +110,9 @@ class PodaTrainingArguments(Seq2SeqTrainingArguments):
         method = METHODS[self.method]
         if self.learning_rate is None:
             self.learning_rate = method.lora_rate if self.lora_rank else method.full_rate
-        if self.respell_share is None:
-            self.respell_share = method.respell_share
+        for name in ("respell_share", "list_share", "lookalike_share"):
+            if getattr(self, name) is None:
+                setattr(self, name, getattr(method, name))
         self.remove_unused_columns = False
         if self.load_best_model_at_end:
             self.metric_for_best_model: str = self.metric_for_best_model or "f1"

@@ -12,7 +12,6 @@ from huggingface_hub import CommitInfo
 from transformers import EvalPrediction, Trainer, set_seed
 from transformers.trainer_utils import EvalLoopOutput
 
-from poda_hf.augment import Augmenter
 from poda_hf.cards.examples import predict_examples
 from poda_hf.cards.model_card import save_card
 from poda_hf.decoding.linear import resolve_precision
@@ -38,6 +37,7 @@ from poda_hf.spans import Record, labels_of
 from poda_hf.targets.tagging import IGNORED
 from poda_hf.targets.wording import word_labels
 from poda_hf.trainers.arguments import PodaTrainingArguments
+from poda_hf.trainers.augmenting import make_augmenter
 from poda_hf.trainers.collator import Collator
 from poda_hf.trainers.defaults import default_backbone
 from poda_hf.trainers.examples import EveryInstruction, training_records
@@ -110,13 +110,7 @@ class SpanTrainer(Trainer):
         if args.max_steps <= 0 and args.num_train_epochs <= 0:
             args.max_steps = METHODS[self.method].step_budget(len(parts))
         self.scarcity = scarcity(len(parts))
-        augmenter = Augmenter(
-            parts,
-            swap=args.swap_share,
-            crop=args.crop_share,
-            capitals=args.capitals_share,
-            respell=(args.respell_share or 0) * self.scarcity,
-        )
+        augmenter = make_augmenter(parts, args, self.backbone_name)
         examples = EveryInstruction(parts, len(collator.instructions), augmenter, args.seed)
         super().__init__(
             model=self._prepared(model, collator, args),

@@ -5,22 +5,41 @@ from pathlib import Path
 from typing import Any
 
 from poda_hf.errors import PodaError
+from poda_hf.models.checkpoint import JUDGE_FOLDER, replacing_model
+from poda_hf.models.committee import write_committee
 from poda_hf.models.config import check_member_name
+from poda_hf.models.facts import hub_id
 from poda_hf.spans import Record
+from poda_hf.trainers.arguments import json_object
 from poda_hf.trainers.defaults import default_members
+from poda_hf.trainers.judge import judge_settings, train_judge
 from poda_hf.trainers.methods import METHODS
-from poda_hf.trainers.settings import Settings, checked, json_object, training_arguments
+from poda_hf.trainers.settings import Settings, checked, run_arguments, training_arguments
 from poda_hf.trainers.single import method_for
-from poda_hf.trainers.stages import inherited, train_stage
+from poda_hf.trainers.stages import claimed, inherited, stage_folder, train_stage
 
 
-def train_members(
+def train_committee(
     run: Mapping[str, Any], records: Sequence[Record], evaluation: Sequence[Record] | None
-) -> dict[str, Path]:
+) -> Path:
     members = member_settings(run, records)
     for settings in members.values():  # A mistake in the last member's settings must not wait for its turn.
         training_arguments(settings)
-    return {name: train_stage(run, name, settings, records, evaluation) for name, settings in members.items()}
+    judge, args = judge_settings(run_arguments(run), records), training_arguments(run)
+    trained = {name: train_stage(run, name, own, records, evaluation) for name, own in members.items()}
+    settings = {"voting": run_arguments(run).voting, "threshold": args.threshold}
+    if judge:
+        settings |= {"judge_weight": judge.weight, "judge_backbone": hub_id(judge.model)}
+    result = stage_folder(
+        run, "committee", [(name, path.name) for name, path in trained.items()], settings, judge
+    )
+    with claimed(result) as finished:
+        if args.should_save and not finished:
+            with replacing_model(result) as folder:
+                write_committee(folder, trained, **settings)
+                if judge:
+                    train_judge(judge.model, records, args.device).save(folder / JUDGE_FOLDER)
+    return result
 
 
 def member_settings(run: Mapping[str, Any], records: Sequence[Record]) -> dict[str, Settings]:

@@ -12,6 +12,8 @@ from poda_hf.trainers.methods import METHODS
 
 logger = logging.getLogger(__name__)
 
+ENGLISH_MASKED_MODEL = "FacebookAI/roberta-base"
+
 _ENGLISH_MEMBERS: dict[str, dict[str, Any]] = {
     "generator": {"method": "poda"},
     "roberta": {"method": "tagger"},

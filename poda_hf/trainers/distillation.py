@@ -14,8 +14,10 @@ from poda_hf.extraction.loading import load_extractor
 from poda_hf.extraction.streaming import predict_records
 from poda_hf.files import open_output
 from poda_hf.spans import Record
-from poda_hf.trainers.settings import checked, json_object, run_arguments
-from poda_hf.trainers.stages import inherited, stage_folder, train_stage
+from poda_hf.trainers.arguments import json_object
+from poda_hf.trainers.methods import METHODS
+from poda_hf.trainers.settings import checked, run_arguments
+from poda_hf.trainers.stages import claimed, inherited, stage_folder, train_stage
 from poda_hf.windows import windows
 
 logger = logging.getLogger(__name__)
@@ -24,7 +26,7 @@ logger = logging.getLogger(__name__)
 _OF_THE_TEACHER = ("model_name_or_path", "learning_rate", "constrained", "vote_orders")
 _GOLD_SHARE = 0.1
 _SURE_SHARE = 0.7
-_STUDENT = {"method": "tagger", "swap_share": 0.2, "crop_share": 0.1}
+_STUDENT = {"method": "tagger", "swap_share": 0.2, "crop_share": 0.1, "lookalike_share": 0.0}
 
 
 def unlabeled_sentences(records: Iterable[Record], most: int, seed: int) -> list[Record]:
@@ -49,7 +51,11 @@ def train_student(
     labelled = _surest(_labelled_by(run, teacher, unlabeled))
     logger.info("The student learns from the %d surest of %d sentences", len(labelled), len(unlabeled))
     repeats = max(round(_GOLD_SHARE * len(labelled) / len(gold)), 1)
-    return train_stage(run, "student", student_settings(run), [*list(gold) * repeats, *labelled])
+    records, settings = [*list(gold) * repeats, *labelled], student_settings(run)
+    if not settings.keys() & {"max_steps", "num_train_epochs"}:  # Half the usual effort, to save time.
+        budget = METHODS[settings["method"]].step_budget
+        settings["max_steps"] = max(budget(len(records)) // 2, budget(len(gold)))
+    return train_stage(run, "student", settings, records)
 
 
 def student_settings(run: Mapping[str, Any]) -> dict[str, Any]:
@@ -59,20 +65,19 @@ def student_settings(run: Mapping[str, Any]) -> dict[str, Any]:
 
 def _labelled_by(run: Mapping[str, Any], teacher: Path, unlabeled: Sequence[Record]) -> list[Record]:
     path = stage_folder(run, "labels", teacher.name, unlabeled).with_suffix(".jsonl")
-    finished = path.is_file()
-    PartialState().wait_for_everyone()
-    if finished:
-        with path.open(encoding="utf-8") as lines:
-            return list(map(json.loads, lines))
-    extractor = load_extractor(teacher, device=PartialState().device)
-    records = list(
-        predict_records(
-            extractor, unlabeled, description="Labelling", show_progress=not run.get("disable_tqdm")
+    with claimed(path) as finished:
+        if finished:
+            with path.open(encoding="utf-8") as lines:
+                return list(map(json.loads, lines))
+        extractor = load_extractor(teacher, device=PartialState().device)
+        records = list(
+            predict_records(
+                extractor, unlabeled, description="Labelling", show_progress=not run.get("disable_tqdm")
+            )
         )
-    )
-    if PartialState().is_main_process:
-        with open_output(path) as output:
-            output.writelines(json.dumps(record) + "\n" for record in records)
+        if PartialState().is_main_process:
+            with open_output(path) as output:
+                output.writelines(json.dumps(record) + "\n" for record in records)
     return records
 
 

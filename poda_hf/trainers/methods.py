@@ -12,6 +12,8 @@ class Method(NamedTuple):
     lora_rate: float
     full_rate: float
     effort: float  # Its steps, as a multiple of the usual number.
+    list_share: float = 0.0
+    lookalike_share: float = 0.0
     respell_share: float = 0.0
 
     def step_budget(self, sentences: int) -> int:
@@ -20,10 +22,12 @@ class Method(NamedTuple):
 
 
 METHODS = {
-    "poda": Method("google-t5/t5-base", "google/mt5-base", 1e-3, 1e-4, 1.0),
+    "poda": Method("google-t5/t5-base", "google/mt5-base", 1e-3, 1e-4, 1.0, 0.15, 0.6),
     "pointer": Method("facebook/bart-base", None, 5e-4, 5e-5, 0.55),
     "template_free": Method("google/flan-t5-base", "google/mt5-base", 1e-3, 1e-4, 0.55),
-    "tagger": Method("FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base", 5e-4, 5e-5, 0.5, 0.15),
+    "tagger": Method(
+        "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base", 5e-4, 5e-5, 0.5, 0.15, 0.6, 0.15
+    ),
 }
 
 

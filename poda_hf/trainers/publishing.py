@@ -23,6 +23,8 @@ _SETTINGS = (
     "swap_share",
     "crop_share",
     "capitals_share",
+    "list_share",
+    "lookalike_share",
 )
 _ORDER_SETTINGS = ("num_orders", "use_instruction", "left_to_right_share")
 _METHOD_SETTINGS = {

@@ -9,16 +9,14 @@ from accelerate import PartialState
 
 from poda_hf.cards.model_card import save_card
 from poda_hf.models.checkpoint import copy_model, remove, replacing_model
-from poda_hf.models.committee import write_committee
-from poda_hf.models.config import CONFIG_NAME
 from poda_hf.models.facts import RunFacts, checked_language, data_facts
 from poda_hf.spans import Record
 from poda_hf.trainers.base import forget_checkpoints, refuse_to_overwrite
-from poda_hf.trainers.committee import train_members
+from poda_hf.trainers.committee import train_committee
 from poda_hf.trainers.distillation import student_settings, train_student, unlabeled_sentences
 from poda_hf.trainers.settings import run_arguments, training_arguments
 from poda_hf.trainers.single import method_for, train_single, wants_to_resume
-from poda_hf.trainers.stages import STAGES_FOLDER, inherited, stage_folder, train_stage
+from poda_hf.trainers.stages import STAGES_FOLDER, inherited, train_stage
 
 
 def train_model(
@@ -32,7 +30,7 @@ def train_model(
     The card has no examples yet and nothing is uploaded, so a study that trains many models pays for neither.
     """
     settings = {"method": _default_method(settings), **settings}
-    if settings["method"] != "committee" and unlabeled is None:
+    if settings["method"] != "committee" and unlabeled is None and not settings.get("stages_dir"):
         train_single(settings, records, evaluation)
         return
     run, args = run_arguments(settings), training_arguments(settings)
@@ -47,14 +45,15 @@ def train_model(
         unlabeled = unlabeled_sentences(unlabeled, run.max_unlabeled, args.seed)
 
     if settings["method"] == "committee":
-        members = train_members(settings, records, evaluation)
-        result = stage_folder(settings, "committee", [path.name for path in members.values()], run.voting)
-        if args.should_save and not (result / CONFIG_NAME).is_file():
-            with replacing_model(result) as folder:
-                write_committee(folder, members, voting=run.voting, threshold=args.threshold)
-        PartialState().wait_for_everyone()
+        result = train_committee(settings, records, evaluation)
     else:
-        result = train_stage(settings, "teacher", inherited(settings), records, evaluation)
+        result = train_stage(
+            settings,
+            "the model" if unlabeled is None else "teacher",
+            inherited(settings),
+            records,
+            evaluation,
+        )
     facts = RunFacts.load(result)
     if unlabeled is not None:
         result = train_student(settings, result, records, unlabeled)

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
@@ -26,6 +27,7 @@ class RunArguments:
     unlabeled_file: str | None = option(
         None, "Raw text. The model labels it, and one tagger learns from that."
     )
+    names_file: str | None = option(None, "known_names, as a YAML or JSON file.")
     format: str | None = option(None, "The labelled files' format, where their content misleads.")
     encoding: str | None = option(None, "The files' encoding, unless it is UTF-8, UTF-16 or cp1252.")
     dataset_name: str | None = option(None, "A dataset's folder or Hub id, in place of train_file.")
@@ -38,8 +40,22 @@ class RunArguments:
         None, 'committee: each member\'s own settings, as JSON: {"a": {"method": "tagger"}}.'
     )
     voting: str = option("hard", "committee: count the members, or add their scores.", choices=list(VOTINGS))
+    judge_model: str | None = option(
+        None,
+        "committee: a masked language model that judges types. Default: RoBERTa, for the English members.",
+    )
+    judge_weight: float = option(1.5, "committee: how many members the judge counts as. 0 is no judge.")
     student: str | None = option(None, "The settings of the tagger that learns from unlabeled_file, as JSON.")
     max_unlabeled: int = option(3000, "The most sentences of unlabeled_file to use.")
+    stages_dir: str | None = option(
+        None, "Keep each model that is trained here, for other runs with its data and settings to reuse."
+    )
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.judge_weight < math.inf:
+            raise PodaError(f"judge_weight is {self.judge_weight}; it must be 0 or more")
+        if self.max_unlabeled < 1:
+            raise PodaError(f"max_unlabeled is {self.max_unlabeled}; it must be 1 or more")
 
 
 _CLASSES = (RunArguments, PodaTrainingArguments)
@@ -54,6 +70,8 @@ class _Parser(HfArgumentParser):
 def parse_flags(argv: Sequence[str]) -> Settings:
     """With the recipe that `--config` names beneath them."""
     flags = _parse(argv)
+    if path := flags.pop("names_file", None):  # So that a run is known by its names, not by where they lay.
+        flags["known_names"] = json.dumps(_read_names(path))
     return read_recipe(flags.pop("config")) | flags if "config" in flags else flags
 
 
@@ -64,6 +82,15 @@ def read_recipe(path: str | Path) -> Settings:
         raise PodaError(f"{path} is not valid YAML: {error}") from error
     except PodaError as error:
         raise PodaError(f"{path}: {error}") from error
+
+
+def _read_names(path: str) -> object:
+    try:
+        return (
+            yaml.load(Path(path).read_bytes(), yaml.BaseLoader) or {}
+        )  # All text: `No` and `1984` are names.
+    except yaml.YAMLError as error:
+        raise PodaError(f"{path} is not valid YAML or JSON in UTF-8: {error}") from error
 
 
 def checked(settings: object) -> Settings:
@@ -91,16 +118,6 @@ def training_arguments(settings: Mapping[str, Any]) -> PodaTrainingArguments:
     """For a committee, they serve only to say where and by which process things are saved."""
     known = settings.get("method") in METHODS
     return _build(PodaTrainingArguments, settings if known else {**settings, "method": "poda"})
-
-
-def json_object(text: str, name: str) -> dict[str, Any]:
-    try:
-        value = json.loads(text)
-    except ValueError as error:
-        raise PodaError(f"{name} is not JSON: {error}") from error
-    if not isinstance(value, dict):
-        raise PodaError(f"{name} must be a JSON object")
-    return value
 
 
 def _build(cls: Any, settings: Mapping[str, Any]) -> Any:

@@ -63,6 +63,8 @@ def test_the_recipes_are_valid(recipe):
         ({"max_steps": "many"}, "invalid int"),
         ({"members": {"a": {"lerning_rate": 1}}}, "'lerning_rate' is not a setting"),
         ({"members": {"../a": {"method": "tagger"}}}, "a member's name"),
+        ({"judge_weight": -1}, "judge_weight is -1"),
+        ({"names_file": "absent.yaml"}, "absent.yaml"),
     ],
 )
 def test_mistakes_are_named(train, tmp_path, settings, message):
@@ -106,3 +108,35 @@ def test_a_student_learns_from_unlabelled_text(train, members, backbone, tmp_pat
     assert (done.code, method_in(tmp_path / "model")) == (0, "tagger")
     assert "of 2 sentences" in done.err
     assert spans(poda_hf.pipeline(tmp_path / "model")(RECORDS[0]["text"])) == spans(RECORDS[0]["entities"])
+
+
+def test_runs_that_share_a_stages_dir_train_a_model_once(train, members, tmp_path):
+    shared = {"stages_dir": tmp_path / "stages"}
+    assert train(members=members, **shared).code == 0
+    alone = train(**members["first"], **shared, output_dir=tmp_path / "alone")
+    assert (alone.code, method_in(tmp_path / "alone")) == (0, "tagger")
+    assert "Reusing" in alone.err
+    assert "Reusing" not in train(**members["first"], **shared, seed=7, output_dir=tmp_path / "other").err
+
+
+def test_a_tagger_learns_the_names_in_a_file(train, backbone, tmp_path):
+    (tmp_path / "names.yaml").write_text("LOC:\n- No\n- Quito\nPER: [Zed]\n", encoding="utf-8-sig")
+    settings = BY_HEART | {"swap_share": 0.8, "names_file": tmp_path / "names.yaml"}
+    assert train(model_name_or_path=backbone("roberta"), **settings).code == 0
+    found = poda_hf.pipeline(tmp_path / "model")(["Zed left No .", "Quito is far from No ."])
+    assert list(map(spans, found)) == [[(0, 3, "PER"), (9, 11, "LOC")], [(0, 5, "LOC"), (18, 20, "LOC")]]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("ORG: [Acme]", "the data's labels are ['LOC', 'PER']"),
+        ("LOC: Oslo", "a list of texts"),
+        ("Oslo\nLeeds", "known_names must be"),
+        ("LOC: [Oslo", "not valid YAML"),
+    ],
+)
+def test_a_faulty_names_file_is_refused(train, backbone, tmp_path, content, message):
+    (tmp_path / "names.yaml").write_text(content)
+    done = train(model_name_or_path=backbone("roberta"), names_file=tmp_path / "names.yaml")
+    assert done.code == 1 and message in done.err

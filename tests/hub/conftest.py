@@ -16,7 +16,7 @@ from tests.tiny import BACKBONE_OF
 @pytest.fixture(scope="session")
 def models(trained):
     """Made before `hub` redirects the client, since their tokenizers are downloaded."""
-    return {method: trained(method) for method in (*BACKBONE_OF, "committee")}
+    return {method: trained(method) for method in (*BACKBONE_OF, "committee", "judged")}
 
 
 @pytest.fixture

@@ -36,7 +36,7 @@ def staged(poda, *arguments):
     return Path(done.out.splitlines()[0])
 
 
-@pytest.mark.parametrize("method", [*BACKBONE_OF, "committee"])
+@pytest.mark.parametrize("method", [*BACKBONE_OF, "committee", "judged"])
 def test_the_cards_snippet_loads_the_pushed_model_from_an_empty_cache(models, hub, poda, method):
     done = poda("push", models[method], "ida/ner")
     assert (done.code, done.out) == (0, f"{hub.url}/ida/ner\n"), done.err
@@ -147,8 +147,9 @@ def test_revisions_and_the_offline_cache(models, hub, poda, monkeypatch):
         poda_hf.pipeline("ida/other")
 
 
-def test_a_push_removes_the_earlier_model_and_keeps_the_owners_files(models, hub, poda):
-    poda("push", models["committee"], "ida/ner")
+@pytest.mark.parametrize("earlier", ["committee", "judged"])
+def test_a_push_removes_the_earlier_model_and_keeps_the_owners_files(models, hub, poda, earlier):
+    poda("push", models[earlier], "ida/ner")
     repo = hub.repo("ida/ner")
     edited = repo.commit(repo.files() | {"README.md": b"# Mine", "LICENSE": b"terms"})
     done = poda("push", models["tagger"], "ida/ner")
