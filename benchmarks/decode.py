@@ -48,11 +48,13 @@ def _seconds(call: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def ours(args: argparse.Namespace, records: Sequence[Record], precision: str) -> dict[str, Any]:
-    ner = poda_hf.pipeline(args.model, precision=precision, device=args.device)
+def ours(
+    args: argparse.Namespace, records: Sequence[Record], precision: str, model: str | None = None
+) -> dict[str, Any]:
+    ner = poda_hf.pipeline(model or args.model, precision=precision, device=args.device)
 
     return {
-        "decoder": f"poda_hf.pipeline, {precision}",
+        "decoder": f"poda_hf.pipeline, {model or precision}",
         **timed(lambda texts: list(map(_entities, ner(list(texts)))), records),
     }
 
@@ -156,10 +158,12 @@ def main() -> None:
         "--peers", nargs="*", default=["ctranslate2", "stock"], choices=["ctranslate2", "stock"]
     )
     parser.add_argument("--batch_sizes", nargs="+", type=int, default=[16, 32, 64, 128])
+    parser.add_argument("--beside", nargs="+", default=[], help="other models to time, such as a student")
     args = parser.parse_args()
 
     records = sample(args.file, args.sentences)
     rows = [isolated(ours, args, records, precision) for precision in args.precisions]
+    rows += [isolated(ours, args, records, "auto", model) for model in args.beside]
     method = load_config(args.model).method
     if "ctranslate2" in args.peers and method == "poda":
         with tempfile.TemporaryDirectory() as folder:
