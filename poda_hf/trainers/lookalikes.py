@@ -7,6 +7,7 @@ from typing import Any
 
 from poda_hf.augment import Lookalikes, is_name
 from poda_hf.decoding.cloze import Cloze, Gap
+from poda_hf.errors import PodaError
 from poda_hf.spans import Record
 from poda_hf.words import find_words
 
@@ -21,9 +22,10 @@ def find_lookalikes(records: Sequence[Record], cloze: Cloze) -> Lookalikes:
     places = random.Random(0).sample(places, min(len(places), _MOST_WORDS))
     asked = [(key, gap) for key, gaps in places for gap in gaps]
     names = _names_in(cloze.tokenizer)
-    tokens = list(names)
+    if not (tokens := list(names)):
+        raise PodaError("the masked language model knows no capitalised word, so it cannot propose names")
     weights: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for rows, logits in cloze.logits([gap for _, gap in asked]) if tokens else ():
+    for rows, logits in cloze.logits([gap for _, gap in asked]):
         best = logits.softmax(1)[:, tokens].topk(min(_CANDIDATES, len(tokens)))
         for row, values, indices in zip(rows, best.values.tolist(), best.indices.tolist(), strict=True):
             weights[asked[row][0]].update({names[tokens[i]]: v for i, v in zip(indices, values, strict=True)})
@@ -59,8 +61,10 @@ def _name_words(records: Sequence[Record]) -> Iterator[tuple[tuple[str, str], li
 
 def _names_in(tokenizer: Any) -> dict[int, str]:
     """Whole words that are commoner with a capital than without. Commoner tokens have lower numbers."""
-    spelt = tokenizer.batch_decode([[token] for token in range(len(tokenizer))])
-    numbers = {word.strip(): token for token, word in enumerate(spelt) if word.startswith(" ")}
+    # Only after another word does every kind of tokenizer show whether a token starts a word.
+    opening = tokenizer("a", add_special_tokens=False)["input_ids"]
+    spelt = tokenizer.batch_decode([[*opening, token] for token in range(len(tokenizer))])
+    numbers = {words[2:]: token for token, words in enumerate(spelt) if words.startswith("a ")}
     return {
         token: word
         for word, token in numbers.items()
