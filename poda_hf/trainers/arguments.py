@@ -11,6 +11,9 @@ from poda_hf.errors import PodaError
 from poda_hf.models.hardware import default_device, has_fast_bf16
 from poda_hf.trainers.methods import METHODS
 
+BY_LABEL = ("label_wording", "known_names")
+"""The settings that map labels to values."""
+
 
 def option(default: Any, help: str, **metadata: Any) -> Any:
     return field(default=default, metadata={"help": help, **metadata})
@@ -100,7 +103,7 @@ class PodaTrainingArguments(Seq2SeqTrainingArguments):
         if self.fp16 or self.fp16_full_eval:
             raise PodaError("T5 and mT5 overflow to NaN in fp16; use bf16 or fp32")
         self._check_values()
-        for name in ("label_wording", "known_names"):
+        for name in BY_LABEL:
             if isinstance(text := getattr(self, name), str):
                 setattr(self, name, json_object(text, name))
         # Without use_cpu, CPU ranks would each train alone, and bf16 would be refused.
@@ -117,6 +120,13 @@ class PodaTrainingArguments(Seq2SeqTrainingArguments):
         if self.load_best_model_at_end:
             self.metric_for_best_model: str = self.metric_for_best_model or "f1"
         super().__post_init__()
+
+    def by_label(self, name: str, labels: list[str]) -> dict[str, Any]:
+        """One of the settings `BY_LABEL`, which must name no other labels than these."""
+        given = getattr(self, name) or {}
+        if unknown := given.keys() - set(labels):
+            raise PodaError(f"{name} names {sorted(unknown)}, but the data's labels are {labels}")
+        return dict(given)
 
     def _check_values(self) -> None:
         for name, option in PodaTrainingArguments.__dataclass_fields__.items():

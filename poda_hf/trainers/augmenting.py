@@ -32,9 +32,7 @@ def make_augmenter(records: Sequence[Record], args: PodaTrainingArguments, backb
 
 
 def _known_names(records: Sequence[Record], args: PodaTrainingArguments) -> dict[str, list[str]]:
-    given, labels = args.known_names if isinstance(args.known_names, dict) else {}, labels_of(records)
-    if unknown := given.keys() - set(labels):
-        raise PodaError(f"known_names has {sorted(unknown)}, but the data's labels are {labels}")
+    given = args.by_label("known_names", labels_of(records))
     if given and not args.swap_share:
         raise PodaError("known_names come in by swapping, but swap_share is 0")
     for label, names in given.items():

@@ -64,9 +64,7 @@ def forget_checkpoints(args: PodaTrainingArguments) -> None:
 
 def wording_of(records: Sequence[Record], args: PodaTrainingArguments) -> dict[str, str]:
     labels = labels_of(records)
-    own = args.label_wording if isinstance(args.label_wording, dict) else {}
-    if unknown := own.keys() - set(labels):
-        raise PodaError(f"label_wording names {sorted(unknown)}, but the data's labels are {labels}")
+    own = args.by_label("label_wording", labels)
     return word_labels(labels, raw=args.raw_labels) | {label: str(words) for label, words in own.items()}
 
 

@@ -31,12 +31,12 @@ def find_lookalikes(records: Sequence[Record], cloze: Cloze) -> Lookalikes:
             weights[asked[row][0]].update({names[tokens[i]]: v for i, v in zip(indices, values, strict=True)})
 
     # A word that suits several types would teach noise to all but the one that it suits best.
-    claims: dict[str, Counter[str]] = defaultdict(Counter)
+    claims: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     sizes = Counter(label for label, _ in weights)
     for (label, _), words in weights.items():
         for word, weight in words.items():
             claims[word][label] += weight / sizes[label]
-    owners = {word: labels.most_common(1)[0][0] for word, labels in claims.items()}
+    owners = {word: max(labels, key=labels.__getitem__) for word, labels in claims.items()}
     return {
         (label, word): [other for other, _ in words.most_common() if owners[other] == label][:_KEPT]
         for (label, word), words in weights.items()

@@ -7,7 +7,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from poda_hf.errors import PodaError
 from poda_hf.reports.intervals import bootstrap
 from poda_hf.reports.outcomes import outcomes_of
 from poda_hf.scoring import score
@@ -15,7 +14,8 @@ from poda_hf.spans import Entity, Record, labels_of
 from poda_hf.studies.crossval.disputes import disputes
 from poda_hf.studies.crossval.folds import Group, document_field, group_records, make_folds
 from poda_hf.studies.trial import remembered
-from poda_hf.trainers.settings import json_object, training_arguments
+from poda_hf.trainers.arguments import BY_LABEL
+from poda_hf.trainers.settings import training_arguments
 
 logger = logging.getLogger(__name__)
 
@@ -33,16 +33,14 @@ def cross_validate(
     """The findings, and each record's held-out entities. `curve` holds further shares of the data to train on."""
     field = document_field(records, group_by)
     groups = group_records(records, field)
-    parts = make_folds(records, groups, folds, training_arguments(settings).seed)
+    args = training_arguments(settings)
+    parts = make_folds(records, groups, folds, args.seed)
     shares = sorted({1.0, *curve}, reverse=True)
     training = {
         share: [[records[row] for row in part.training_rows(records, share)] for part in parts]
         for share in shares
     }
-    if unknown := _wording(settings).keys() - set(labels_of(records)):
-        raise PodaError(
-            f"label_wording names {sorted(unknown)}, but the data's labels are {labels_of(records)}"
-        )
+    by_label = {name: args.by_label(name, labels_of(records)) for name in BY_LABEL}
     logger.info("%d records in %d groups, by %r", len(records), len(groups), field or "text")
 
     predicted: dict[float, list[list[Entity]]] = {share: [[] for _ in records] for share in shares}
@@ -51,7 +49,8 @@ def cross_validate(
             logger.info("Fold %d of %d: training on %d records", number, len(parts), len(train))
             # Without their labels, so that mending one does not retrain the model that only predicts it.
             texts = [{"text": records[row]["text"]} for row in part.held_out]
-            found = remembered(_suited(settings, train), folder, train, texts, unlabeled=unlabeled)
+            own = {**settings, **_suited(by_label, train)}
+            found = remembered(own, folder, train, texts, unlabeled=unlabeled)
             for row, entities in zip(part.held_out, found, strict=True):
                 predicted[share][row] = entities
 
@@ -96,14 +95,10 @@ def _interval(
     return bootstrap(outcomes, len(groups), lambda *_: "all")["all"]["f1"]
 
 
-def _wording(settings: Mapping[str, Any]) -> dict[str, str]:
-    given = settings.get("label_wording") or {}
-    return json_object(given, "label_wording") if isinstance(given, str) else given
-
-
-def _suited(settings: Mapping[str, Any], train: Sequence[Record]) -> Mapping[str, Any]:
-    """A fold may lack a rare type, and a trainer refuses words for a type that it lacks."""
-    if not (wording := _wording(settings)):
-        return settings
-    kept = {label: wording[label] for label in labels_of(train) if label in wording}
-    return {**settings, "label_wording": json.dumps(kept)}
+def _suited(by_label: Mapping[str, Mapping[str, Any]], train: Sequence[Record]) -> dict[str, str]:
+    """A fold may lack a rare type, and a trainer refuses settings for a type that it lacks."""
+    return {
+        name: json.dumps({label: given[label] for label in labels_of(train) if label in given})
+        for name, given in by_label.items()
+        if given
+    }
