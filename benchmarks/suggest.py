@@ -17,7 +17,7 @@ from benchmarks.harness import print_table
 from poda_hf.builder.configs import SAMPLES, Config
 from poda_hf.cli.suggest import POOL
 from poda_hf.extraction.loading import load_extractor
-from poda_hf.sampling import hold_out
+from poda_hf.sampling import sample_records
 from poda_hf.scoring import score
 from poda_hf.spans import Record
 from poda_hf.studies import suggest as suggesting
@@ -59,7 +59,7 @@ def measure(args: argparse.Namespace, settings: Mapping[str, Any], split: int) -
         return load_split(RunArguments(dataset_name=args.dataset_name, dataset_config_name=config.name), part)
 
     config = Config(args.corpus, args.k, split)
-    shots, dev = load(config, "train"), _sample(load(config, "validation"), args.dev_size, seed=0)
+    shots, dev = load(config, "train"), sample_records(load(config, "validation"), args.dev_size, seed=0)
     labelled = [record["text"] for record in shots]
     rest = [record for record in load(Config(args.corpus), "train") if record["text"] not in labelled]
 
@@ -77,7 +77,7 @@ def measure(args: argparse.Namespace, settings: Mapping[str, Any], split: int) -
     )
     arms = {
         "nothing": [],
-        "random": _sample(rest, args.n, seed=split),
+        "random": sample_records(rest, args.n, seed=split),
         "suggested": [rest[number - 1] for number in dict.fromkeys(numbers)],
     }
     rows = []
@@ -94,10 +94,6 @@ def measure(args: argparse.Namespace, settings: Mapping[str, Any], split: int) -
         logging.getLogger("poda_hf").info("%s", row)
         rows.append(row)
     return rows
-
-
-def _sample(records: Sequence[Record], size: int, *, seed: int) -> list[Record]:
-    return hold_out(records, min(size / len(records), 1), seed=seed)[1]
 
 
 if __name__ == "__main__":

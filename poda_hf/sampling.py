@@ -38,6 +38,10 @@ def hold_out(records: Sequence[Record], share: float, *, seed: int) -> tuple[lis
     return kept, [records[index] for index in sorted(held)]
 
 
+def sample_records(records: Sequence[Record], most: int, *, seed: int) -> list[Record]:
+    return hold_out(records, min(most / len(records), 1), seed=seed)[1]
+
+
 def _shuffled(indices: Sequence[int], random: Random) -> list[int]:
     # Python promises a stable sequence for `random()` alone, not for `shuffle` or `sample`.
     return sorted(indices, key=lambda _: random.random())

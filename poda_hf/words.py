@@ -28,6 +28,7 @@ _WORD = regex.compile(
 )
 _CHARACTER = regex.compile(r"\X\p{Cf}*")
 _CLOSER = regex.compile(rf"[.,;:!?)\]%]|{_POSSESSIVE}", regex.V1)
+_LAST_DOT_OF_INITIALS = regex.compile(r"(?<=(?<![\w.])(?:\p{L}\.){1,8}\p{L})\.")
 
 
 def find_words(text: str) -> list[Span]:
@@ -56,6 +57,11 @@ def characters(word: str) -> list[str]:
 def is_closer(word: str) -> bool:
     """Whether ordinary writing puts no space before this word."""
     return _CLOSER.fullmatch(word) is not None
+
+
+def closes_initials(text: str, position: int) -> bool:
+    """Whether the last dot of a word such as `U.S.` or `p.m.` stands here."""
+    return _LAST_DOT_OF_INITIALS.match(text, position) is not None
 
 
 @lru_cache(maxsize=4096)

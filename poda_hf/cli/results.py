@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from poda_hf.cli.options import protect_inputs
 from poda_hf.errors import PodaError
 from poda_hf.files import open_output
 from poda_hf.reports.scores import print_scores
@@ -30,8 +31,7 @@ def open_report(path: str | None, *inputs: str) -> Iterator[TextIO | None]:
         return
     if path == "-":
         raise PodaError("the scores go to standard output; give --report a file's name")
-    if Path(path).exists() and any(Path(name).exists() and Path(name).samefile(path) for name in inputs):
-        raise PodaError(f"--report would overwrite {path}, which is being read")
+    protect_inputs("--report", path, *inputs)
     with open_output(path) as page:
         yield page
     logger.info("Wrote the report to %s", path)

@@ -2,11 +2,10 @@
 
 import argparse
 from collections.abc import Sequence
-from pathlib import Path
 
 from poda_hf.cli.inference import add_inference_options, is_main_process, load_model, sharing_work
 from poda_hf.cli.numbers import at_least
-from poda_hf.errors import PodaError
+from poda_hf.cli.options import protect_inputs
 from poda_hf.files import open_output
 from poda_hf.readers import read_records
 
@@ -39,10 +38,7 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     )
     parser.add_argument("--output", metavar="FILE", help="where to write (default: standard output)")
     args = parser.parse_args(argv)
-    if args.output and Path(args.output).resolve() in (
-        Path(name).resolve() for name in (args.file, *args.exclude)
-    ):
-        raise PodaError(f"--output would overwrite {args.output}, which is being read")
+    protect_inputs("--output", args.output, args.file, *args.exclude)
 
     # Imported late, so that --help does not wait for torch.
     from poda_hf.studies.suggest import suggest

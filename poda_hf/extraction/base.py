@@ -11,6 +11,7 @@ from poda_hf.models.config import ModelConfig
 from poda_hf.spans import Entity, in_reading_order, overlapping_groups, shifted
 from poda_hf.voting import surest_disjoint
 from poda_hf.windows import windows
+from poda_hf.words import closes_initials
 
 Progress: TypeAlias = Callable[[float], object]
 """Hears how many more texts are done. That may be a fraction."""
@@ -33,6 +34,15 @@ def batches(items: Iterable[Item], length: Callable[[Item], int], scale: int = 1
             batch, characters = [], 0
     if batch:
         yield batch
+
+
+def _with_whole_initials(text: str, entities: list[Entity]) -> list[Entity]:
+    """A few sentences seldom show that `U.S.` keeps its last dot, so a model takes it for a full stop."""
+    whole: dict[tuple[int, int, str], Entity] = {}
+    for entity in entities:
+        end = entity["end"] + closes_initials(text, entity["end"])
+        whole.setdefault((entity["start"], end, entity["label"]), {**entity, "end": end})
+    return list(whole.values())
 
 
 class Extractor(ABC):
@@ -60,7 +70,7 @@ class Extractor(ABC):
                     shifted(entity, window.start) for entity in entities if entity["score"] >= threshold
                 )
                 found[row].extend(filter(window.owns, placed))
-        return [self._consistent(entities) for entities in found]
+        return list(map(self._consistent, map(_with_whole_initials, texts, found)))
 
     @abstractmethod
     def count_tokens(self, word: str) -> int: ...

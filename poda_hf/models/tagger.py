@@ -1,6 +1,7 @@
 """The tagger: a stock token classifier, with a tokenizer that keeps to the places where mentions end."""
 
 import json
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ from transformers import AutoModelForTokenClassification, PreTrainedTokenizerFas
 from poda_hf.errors import PodaError
 from poda_hf.models.backbones import load_model_config
 from poda_hf.words import UNSPACED
+
+logger = logging.getLogger(__name__)
 
 _MARK = r"[!-/:-@\[-`{-~]"
 _IN_A_WORD = "(?<=[^▁Ġ])"  # SentencePiece and byte-level BPE write a space as these.
@@ -34,12 +37,31 @@ def load_tagger(name: str | Path, classes: Sequence[str], *, dtype: Any, dropout
     config = load_model_config(name, dropout=dropout)
     config.id2label = dict(enumerate(classes))
     config.label2id = {tag: index for index, tag in enumerate(classes)}
+    # The library's table of missing and unused weights reads like a failure, though a new head is the point.
+    (loader := logging.getLogger("transformers.modeling_utils")).addFilter(_is_no_load_report)
     try:
-        return AutoModelForTokenClassification.from_pretrained(
-            name, config=config, dtype=dtype, ignore_mismatched_sizes=True, trust_remote_code=False
+        model, report = AutoModelForTokenClassification.from_pretrained(
+            name,
+            config=config,
+            dtype=dtype,
+            ignore_mismatched_sizes=True,
+            trust_remote_code=False,
+            output_loading_info=True,
         )
     except ValueError as error:
         raise PodaError(f"{name} cannot be a tagger; name an encoder such as RoBERTa, or a T5") from error
+    finally:
+        loader.removeFilter(_is_no_load_report)
+    new = {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
+    if untrained := sorted(key for key in new if not key.startswith("classifier.")):
+        logger.warning(
+            "%s lacks %d weights, such as %s; they start at random", name, len(untrained), untrained[0]
+        )
+    return model
+
+
+def _is_no_load_report(record: logging.LogRecord) -> bool:
+    return "LOAD REPORT" not in record.getMessage()
 
 
 def tagging_tokenizer(tokenizer: Any, granularity: str) -> Any:

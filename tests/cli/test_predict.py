@@ -17,6 +17,14 @@ def test_a_failure_leaves_no_half_written_output(poda, trained, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["in.jsonl"]
 
 
+def test_predictions_never_replace_the_labels_that_they_were_made_from(poda, tmp_path):
+    labelled = write_records(tmp_path / "gold.jsonl", RECORDS)
+    before = labelled.read_bytes()
+    (link := tmp_path / "link.jsonl").symlink_to(labelled)
+    done = poda("predict", "any-model", labelled, "--output", link)
+    assert done.code == 1 and "would overwrite" in done.err and labelled.read_bytes() == before
+
+
 def test_evaluate(poda, trained, tmp_path):
     done = poda("evaluate", trained("committee"), write_records(tmp_path / "in.jsonl", RECORDS), "--json")
     assert json.loads(done.out)["f1"] == 1

@@ -1,4 +1,6 @@
 import json
+import logging
+import shutil
 
 import pytest
 import torch
@@ -206,3 +208,16 @@ def test_steps_follow_the_datas_size(make):
 
 def test_an_epoch_is_every_sentence_under_every_instruction(make):
     assert len(make(left_to_right_share=0).train_dataset) == len(RECORDS) * 3
+
+
+def test_a_taggers_new_head_is_no_news_but_a_missing_layer_is(backbone, tmp_path, caplog, monkeypatch):
+    from poda_hf.models.tagger import load_tagger
+
+    monkeypatch.setattr(logging.getLogger("transformers"), "propagate", True)
+    load_tagger(backbone("masked"), ["O", "B-X", "I-X"], dtype=torch.float32, dropout=0)
+    assert not caplog.text
+    shutil.copytree(backbone("masked"), cut := tmp_path / "cut")
+    config = json.loads((cut / "config.json").read_text())
+    (cut / "config.json").write_text(json.dumps(config | {"num_hidden_layers": 2}))
+    load_tagger(cut, ["O", "B-X", "I-X"], dtype=torch.float32, dropout=0)
+    assert "lacks 16 weights" in caplog.text

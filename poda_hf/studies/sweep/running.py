@@ -17,7 +17,7 @@ from poda_hf.errors import PodaError
 from poda_hf.models.checkpoint import remove
 from poda_hf.readers import read_records
 from poda_hf.readers.writing import write_records
-from poda_hf.sampling import hold_out
+from poda_hf.sampling import sample_records
 from poda_hf.scoring import score
 from poda_hf.spans import Record
 from poda_hf.studies.provenance import code_digest, data_digest, decisive, hardware, versions
@@ -107,7 +107,7 @@ class Sweep:
             raise PodaError(f"{error}\n`poda dataset build {name}` builds this config") from error
         evaluation = load_split(source, wanted.split)
         if wanted.size:
-            evaluation = hold_out(evaluation, min(wanted.size / len(evaluation), 1), seed=0)[1]
+            evaluation = sample_records(evaluation, wanted.size, seed=0)
         raw = f"hf:{self._dataset}:{name}:unlabeled"
         data = _Data(train, evaluation, list(read_records(raw, labelled=False)) if run.unlabeled else None)
         self._digests[run.key] = data_digest(*data)
