@@ -11,7 +11,7 @@ from poda_hf.decoding.packed_model import packed_model
 Gap: TypeAlias = tuple[str, str]
 """The text before and after the missing word."""
 
-_BATCH_TOKENS = 1024
+_BATCH_TOKENS = 512
 _MOST_TOKENS_A_SIDE = 100
 
 

@@ -64,7 +64,6 @@ def _int8(weight: torch.Tensor, nonnegative: bool) -> Linear:
     )
     zeros = torch.zeros(len(weight), dtype=torch.long)
     zero, levels = (0, 255) if nonnegative else (128, 127)
-    rounding = torch.tensor(zero + 0.5)
 
     def linear(rows: torch.Tensor) -> torch.Tensor:
         largest = rows.amax(1, keepdim=True)
@@ -72,7 +71,8 @@ def _int8(weight: torch.Tensor, nonnegative: bool) -> Linear:
             largest = torch.maximum(largest, rows.amin(1, keepdim=True).neg_())
         row_scales = largest.clamp_min_(1e-12).div_(levels)
         unsigned = rows.new_empty(_rounded_up(len(rows)), rows.shape[1], dtype=torch.uint8)
-        unsigned[: len(rows)] = torch.addcmul(rounding, rows, row_scales.reciprocal())
+        # These steps are vectorised; `addcmul` with two broadcasts, and a cast from float to uint8, are not.
+        unsigned[: len(rows)] = (rows * row_scales.reciprocal()).add_(zero + 0.5).short()
         return torch.ops.onednn.qlinear_pointwise(
             unsigned, 1.0, zero, packed, scales, zeros, None, 1.0, 0, torch.float32, "none", [], ""
         )[: len(rows)].mul_(row_scales)
