@@ -4,6 +4,7 @@ import json
 import logging
 import random
 from collections.abc import Iterable, Mapping, Sequence
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ logger = logging.getLogger(__name__)
 # The teacher's settings that would not suit a tagger.
 _OF_THE_TEACHER = ("model_name_or_path", "learning_rate", "constrained", "vote_orders")
 _GOLD_SHARE = 0.1
-_SURE_SHARE = 0.7
+_SURE_SHARE = 0.5
 _STUDENT = {"method": "tagger", "swap_share": 0.2, "crop_share": 0.1, "lookalike_share": 0.0}
 
 
@@ -52,9 +53,9 @@ def train_student(
     logger.info("The student learns from the %d surest of %d sentences", len(labelled), len(unlabeled))
     repeats = max(round(_GOLD_SHARE * len(labelled) / len(gold)), 1)
     records, settings = [*list(gold) * repeats, *labelled], student_settings(run)
-    if not settings.keys() & {"max_steps", "num_train_epochs"}:  # Half the usual effort, to save time.
+    if not settings.keys() & {"max_steps", "num_train_epochs"}:  # More would teach it the teacher's slips.
         budget = METHODS[settings["method"]].step_budget
-        settings["max_steps"] = max(budget(len(records)) // 2, budget(len(gold)))
+        settings["max_steps"] = max(budget(len(records)) // 4, budget(len(gold)))
     return train_stage(run, "student", settings, records)
 
 
@@ -88,4 +89,4 @@ def _surest(records: Sequence[Record]) -> list[Record]:
         (record for record in records if record["entities"]),
         key=lambda record: -min(entity["score"] for entity in record["entities"]),
     )
-    return [record for group in (empty, others) for record in group[: round(len(group) * _SURE_SHARE)]]
+    return [record for group in (empty, others) for record in group[: ceil(len(group) * _SURE_SHARE)]]
