@@ -10,8 +10,8 @@ methods:
   template_free: {method: template_free}
 
 grids:
-  - {corpora: conll, k: 10, methods: [pointer, "pointer, no orders"]}
-  - {corpora: conll, k: 10, splits: 1, methods: [tagger, template_free]}
+  - {corpora: conll, k: 10, methods: [pointer, "pointer, no orders", tagger]}
+  - {corpora: conll, k: 10, splits: 1, methods: template_free}
   - {corpora: genia, k: 10, splits: 1, methods: [tagger, pointer, poda]}
 
 # From the PODA paper's Table 2.
