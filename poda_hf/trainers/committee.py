@@ -25,9 +25,10 @@ def train_committee(
     members = member_settings(run, records)
     for settings in members.values():  # A mistake in the last member's settings must not wait for its turn.
         training_arguments(settings)
-    judge, args = judge_settings(run_arguments(run), records), training_arguments(run)
+    options, args = run_arguments(run), training_arguments(run)
+    judge = judge_settings(options, records)
     trained = {name: train_stage(run, name, own, records, evaluation) for name, own in members.items()}
-    settings = {"voting": run_arguments(run).voting, "threshold": args.threshold}
+    settings = {"voting": options.voting, "threshold": args.threshold}
     if judge:
         settings |= {"judge_weight": judge.weight, "judge_backbone": hub_id(judge.model)}
     result = stage_folder(
