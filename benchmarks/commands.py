@@ -15,18 +15,22 @@ from benchmarks.harness import megabytes, print_table
 from poda_hf.readers import read_records
 
 
-def run(name: str, *arguments: str) -> dict[str, Any]:
+def run(name: str, *arguments: str, environment: dict[str, str] | None = None) -> dict[str, Any]:
     start = time.perf_counter()
     command = [sys.executable, "-m", "poda_hf", *arguments]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | (environment or {})
+    )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"failed: {' '.join(command)}")
-    return {
+    row = {
         "command": name,
         "seconds": round(time.perf_counter() - start, 2),
         "peak MB": megabytes(usage.ru_maxrss),
     }
+    print(row, file=sys.stderr, flush=True)
+    return row
 
 
 def main() -> None:

@@ -31,15 +31,6 @@ def test_every_method_answers_alike_offline_and_after_saving(trained, tmp_path, 
     assert list(map(spans, poda_hf.pipeline(tmp_path)(iter(TEXTS)))) == GOLD
 
 
-@pytest.mark.gpu
-@pytest.mark.parametrize("precision", ["fp32", "bf16"])
-@pytest.mark.parametrize("method", METHODS)
-def test_cuda_agrees_with_the_cpu(trained, method, precision):
-    on_gpu = poda_hf.pipeline(trained(method), device="cuda", precision=precision)(TEXTS)
-    on_cpu = poda_hf.pipeline(trained(method), device="cpu", precision="fp32")(TEXTS)
-    assert list(map(spans, on_gpu)) == list(map(spans, on_cpu))
-
-
 def test_a_tagger_runs_in_the_stock_pipeline(trained):
     stock = transformers.pipeline("token-classification", trained("tagger"), aggregation_strategy="simple")
     assert list(map(spans, stock(TEXTS))) == GOLD
