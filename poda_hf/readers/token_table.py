@@ -1,6 +1,7 @@
 """Records from rows of one token each, whatever file they came from."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -27,7 +28,9 @@ def split_by_column(blocks: Sequence[Sentence], columns: Sequence[int]) -> list[
     current = [""] * len(columns)
     for block in blocks:
         for row, number in zip(block.rows, block.numbers, strict=True):
-            key = [row[column] or above for column, above in zip(columns, current, strict=True)]
+            # With an East Asian keyboard, the same number may be typed in full-width digits.
+            cells = (unicodedata.normalize("NFKC", row[column]) for column in columns)
+            key = [cell or above for cell, above in zip(cells, current, strict=True)]
             if key != current or not sentences:
                 sentences.append(Sentence())
             current = key

@@ -22,6 +22,7 @@ TABS = 'token\tner\nRenée\tB-PER\n,\tO\nNA\tB-ORG\n\t\n007\tO\n"\tO\nMálaga\tB
         "Our labels,,\n,,\n" + CLEAN.replace("1,NA", ",,\n1,NA") + ",,\n",
         CLEAN.replace("Word,Tag", " WORD , tag"),
         CLEAN.replace("\n", ",,\n"),
+        CLEAN.replace("1,NA", "\N{FULLWIDTH DIGIT ONE},NA"),
         CLEAN.replace("2,007", "Sentence #,Word,Tag\n2,007"),
         CLEAN.replace("Sentence #,Word,Tag", "Satz,Wort,Etikett"),
         CLEAN.replace("Sentence #,Word,Tag\n", ""),
