@@ -1,3 +1,4 @@
+import gc
 import json
 from functools import cache
 from pathlib import Path
@@ -94,3 +95,7 @@ def pytest_collection_modifyitems(items):
         import torch
 
         item.add_marker(pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Every training run collects garbage, and would search all the imported libraries for it.

@@ -1,6 +1,8 @@
 """The `poda` command. Each subcommand is a module here with `main(parser, argv)`."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -43,6 +45,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--version", action="version", version=f"poda-hf {__version__}")
     command = parser.parse_args(argv[:1]).command
 
+    _collect_garbage_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     logger = logging.getLogger("poda_hf")
@@ -61,3 +64,9 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _collect_garbage_seldom() -> None:
+    """Libraries and records live to the end, and searching them for cycles takes a third of a short command."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # Spares the searches at exit.

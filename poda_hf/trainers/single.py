@@ -48,7 +48,9 @@ def train_single(
         trainer.train(checkpoint)
         trainer.save_model()
     PartialState().wait_for_everyone()
-    trainer.accelerator.free_memory()
+    accelerator = trainer.accelerator
+    del trainer  # It is held in cycles, which the next line collects, weights and all.
+    accelerator.free_memory()
     AcceleratorState._reset_state()  # The next model may train in another precision.
 
 

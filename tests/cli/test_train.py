@@ -1,9 +1,11 @@
 import json
+import weakref
 
 import pytest
 
 import poda_hf
 from poda_hf.trainers import stages
+from poda_hf.trainers.base import SpanTrainer
 from poda_hf.trainers.committee import member_settings
 from poda_hf.trainers.settings import read_recipe, training_arguments
 from tests.tiny import BY_HEART, QUICK, RECORDS, ROOT, flags, spans, write_records
@@ -34,6 +36,19 @@ def test_a_backbone_picks_its_method(train, backbone, tmp_path, name, method):
     done = train(model_name_or_path=backbone(name), eval_file=tmp_path / "data.jsonl")
     assert (done.code, method_in(tmp_path / "model")) == (0, method)
     assert done.out.split()[:2] == ["type", "precision"]
+
+
+def test_a_member_is_freed_before_the_next_one_trains(train, members, monkeypatch):
+    models, alive, stock = [], [], SpanTrainer.train
+
+    def watched(trainer, *arguments):
+        alive.append(sum(model() is not None for model in models))
+        models.append(weakref.ref(trainer.model))
+        return stock(trainer, *arguments)
+
+    monkeypatch.setattr(SpanTrainer, "train", watched)
+    assert train(members=json.dumps(members)).code == 0
+    assert alive == [0, 0]
 
 
 def test_flags_outrank_a_recipe(train, backbone, tmp_path):
