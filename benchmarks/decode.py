@@ -9,10 +9,12 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, pipeline
+lazy from ctranslate2 import Translator
+lazy from ctranslate2.converters import TransformersConverter
 
 import poda_hf
 from benchmarks.harness import isolated, print_table, sample
@@ -21,8 +23,8 @@ from poda_hf.scoring import score
 from poda_hf.spans import Entity, Record
 from poda_hf.targets.poda.reading import read_target
 
-Predict: TypeAlias = Callable[[Sequence[str]], list[list[Entity]]]
-Generate: TypeAlias = Callable[[list[list[int]], int], list[list[int]]]
+type Predict = Callable[[Sequence[str]], list[list[Entity]]]
+type Generate = Callable[[list[list[int]], int], list[list[int]]]
 
 _LONGEST_TARGET = 128
 _LATENCY_SENTENCES = 15
@@ -108,14 +110,12 @@ def at_best_batch_size(
 
 
 def convert_for_ctranslate2(model: str, folder: str) -> dict[str, Any]:
-    from ctranslate2.converters import TransformersConverter
 
     TransformersConverter(model).convert(folder, quantization="int8", force=True)
     return {}
 
 
 def ctranslate2_int8(args: argparse.Namespace, records: Sequence[Record], folder: str) -> dict[str, Any]:
-    from ctranslate2 import Translator
 
     tokenizer = AutoTokenizer.from_pretrained(args.model)
     translator = Translator(folder, args.device, compute_type="int8", intra_threads=torch.get_num_threads())

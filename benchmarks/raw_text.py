@@ -10,6 +10,8 @@ from benchmarks.harness import print_table
 from poda_hf.readers import read_records
 from poda_hf.scoring import score
 from poda_hf.spans import Entity, Record, shifted
+lazy from poda_hf.extraction.loading import load_extractor
+lazy from poda_hf.extraction.streaming import predict_records
 
 _HUGS_THE_LEFT = regex.compile(r"[.,;:!?)\]}%]+|(?i:n['’]t|['’](?:s|d|m|re|ve|ll))")
 _HUGS_THE_RIGHT = regex.compile(r"[(\[{$£€#]")
@@ -71,9 +73,6 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--device")
     parser.add_argument("--precision", default="auto")
     args = parser.parse_args(argv)
-
-    from poda_hf.extraction.loading import load_extractor
-    from poda_hf.extraction.streaming import predict_records
 
     tokenised = list(read_records(args.file))[: args.sentences]
     typed = list(map(detokenised, tokenised))

@@ -1,5 +1,6 @@
 import gc
 import json
+import os
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -9,6 +10,9 @@ from hypothesis import HealthCheck, settings
 
 from poda_hf.cli import main
 from tests.tiny import BACKBONE_OF, BY_HEART, RECORDS, save_backbone
+
+if "PYTEST_XDIST_WORKER" in os.environ:  # The workers already fill the cores.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -99,3 +103,7 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     gc.freeze()  # Every training run collects garbage, and would search all the imported libraries for it.
+
+
+def pytest_sessionfinish():
+    gc.unfreeze()  # Or extension modules report their objects as leaks.

@@ -43,7 +43,7 @@ def test_published_corpora(shared):
 
 
 def test_the_choice_is_made_and_said(monkeypatch, caplog):
-    monkeypatch.setattr("poda_hf.models.backbones.load_model_config", lambda name: None)
+    monkeypatch.setattr(defaults, "load_model_config", lambda name: None)
     caplog.set_level(logging.INFO, "poda_hf")
     assert [defaults.default_backbone(name, RECORDS) for name in METHODS] == [
         method.backbone for method in METHODS.values()

@@ -138,7 +138,7 @@ def test_an_error_in_a_long_document_shows_only_its_surroundings():
 
 @pytest.fixture
 def evaluate(poda, monkeypatch, tmp_path):
-    monkeypatch.setattr("poda_hf.extraction.loading.load_extractor", lambda *_, **__: FixedExtractor())
+    monkeypatch.setattr("poda_hf.cli.inference.load_extractor", lambda *_, **__: FixedExtractor())
     gold = write_records(tmp_path / "gold.jsonl", [record("[Ida|PER] left [Leeds|LOC]")])
     return lambda *flags: poda("evaluate", "model", gold, *flags)
 

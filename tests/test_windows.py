@@ -12,12 +12,12 @@ from poda_hf.extraction.base import Extractor
 from poda_hf.limits import MAX_CHARACTERS
 from poda_hf.models.tagger import tagging_tokenizer
 from poda_hf.sentences import sentence_starts
-from poda_hf.spans import excerpt
+from poda_hf.spans import excerpt, shifted
 from poda_hf.targets.poda import PodaFormat
 from poda_hf.targets.tagging import TagFormat
 from poda_hf.windows import MAX_WINDOW_TOKENS, split_record, windows
 from poda_hf.words import find_words
-from tests.tiny import BACKBONE_OF, record, spans
+from tests.tiny import BACKBONE_OF, RECORDS, record, spans
 
 SENTENCE = "The committee met again on Monday and put off the vote until the end of the harvest season."
 
@@ -219,15 +219,14 @@ def test_no_window_overflows_an_encoder(tokenizer, name):
 
 
 @pytest.mark.parametrize("method", BACKBONE_OF)
-def test_every_method_reads_a_document(trained, method):
+def test_every_method_reads_a_document(trained, method, monkeypatch):
     from poda_hf.extraction.loading import load_extractor
 
-    extractor = load_extractor(trained(method))
-    document = f"{SENTENCE} Ida left Leeds. " * 4
-    assert len(list(windows(document, extractor.count_tokens))) == 4
-    alone, found = extractor.extract([document[: len(document) // 4], document])
-    step = len(document) // 4
-    assert spans(found) == [
-        (a + n * step, b + n * step, label) for n in range(4) for a, b, label in spans(alone)
-    ]
-    assert alone
+    # A tiny model knows its sentences only one at a time.
+    for limit in ("_SHORT_TEXT_TOKENS", "_TWO_SENTENCES_TOKENS", "_FRAGMENT_TOKENS"):
+        monkeypatch.setattr(f"poda_hf.windows.{limit}", 1)
+    document, gold = "", []
+    for row in RECORDS * 2:
+        gold += [shifted(entity, len(document)) for entity in row["entities"]]
+        document += f"{row['text']}\n\n"
+    assert spans(load_extractor(trained(method)).extract([document])[0]) == spans(gold)

@@ -1,7 +1,9 @@
-"""The `poda` command. Each subcommand is a module here with `main(parser, argv)`."""
+"""The `poda` command. Each subcommand is a module here with `main(parser, argv)`.
+
+They import the slow libraries lazily, so that --help and a bad file do not wait for them.
+"""
 
 import argparse
-import atexit
 import gc
 import io
 import logging
@@ -45,7 +47,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--version", action="version", version=f"poda-hf {__version__}")
     command = parser.parse_args(argv[:1]).command
 
-    _collect_garbage_seldom()
+    gc.set_threshold(100_000)  # Libraries and records live to the end; searching them for cycles is slow.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     logger = logging.getLogger("poda_hf")
@@ -64,9 +66,3 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)
-
-
-def _collect_garbage_seldom() -> None:
-    """Libraries and records live to the end, and searching them for cycles takes a third of a short command."""
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)  # Spares the searches at exit.

@@ -9,6 +9,12 @@ from pathlib import Path
 from poda_hf.cli.numbers import at_least, share
 from poda_hf.files import open_output
 from poda_hf.readers.writing import write_records
+lazy from poda_hf.studies.crossval.summary import print_findings
+lazy from poda_hf.studies.crossval.validation import cross_validate
+lazy from poda_hf.studies.trial import check_settings
+lazy from poda_hf.trainers.data import load_train, load_unlabeled
+lazy from poda_hf.trainers.distillation import unlabeled_sentences
+lazy from poda_hf.trainers.settings import parse_flags, run_arguments, training_arguments
 
 logger = logging.getLogger(__name__)
 
@@ -36,14 +42,6 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
         "--output_dir", type=Path, metavar="DIR", help="keeps the finished folds (default: runs/crossval)"
     )
     args, training_flags = parser.parse_known_args(argv)
-
-    # Imported late, so that --help does not wait for torch.
-    from poda_hf.studies.crossval.summary import print_findings
-    from poda_hf.studies.crossval.validation import cross_validate
-    from poda_hf.studies.trial import check_settings
-    from poda_hf.trainers.data import load_train, load_unlabeled
-    from poda_hf.trainers.distillation import unlabeled_sentences
-    from poda_hf.trainers.settings import parse_flags, run_arguments, training_arguments
 
     settings = parse_flags(training_flags)
     check_settings(settings)

@@ -8,6 +8,8 @@ from poda_hf.cli.options import add_input_options
 from poda_hf.cli.uploading import add_upload_options, destination_of, print_staged
 from poda_hf.errors import PodaError
 from poda_hf.hub.staging import staging_folder
+lazy from poda_hf.builder import Inputs, PairOptions, build
+lazy from poda_hf.hub.dataset import push_dataset, stage_dataset
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +38,6 @@ def _add_push_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _push(args: argparse.Namespace) -> None:
-    from poda_hf.hub.dataset import push_dataset, stage_dataset  # Here, so that help does not wait for it.
 
     destination = destination_of(args, "dataset")
     if args.dry_run:
@@ -78,7 +79,6 @@ def _add_build_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _build(args: argparse.Namespace) -> None:
-    from poda_hf.builder import Inputs, PairOptions, build  # Here, so that help does not wait for `datasets`.
 
     given = {"train": args.train_file, "validation": args.eval_file, "test": args.test_file}
     files = {split: [path] for split, path in given.items() if path is not None}

@@ -12,6 +12,8 @@ from poda_hf.cli.inference import add_model_options, load_model
 from poda_hf.cli.options import add_input_options
 from poda_hf.cli.results import short_name
 from poda_hf.errors import PodaError
+lazy from poda_hf.demo.finder import Finder
+lazy from poda_hf.demo.server import serving
 
 logger = logging.getLogger(__name__)
 
@@ -36,9 +38,6 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
         raise PodaError("the demo needs Gradio; install it with: pip install gradio")
 
     extractor = load_model(args)
-
-    from poda_hf.demo.finder import Finder
-    from poda_hf.demo.server import serving
 
     finder = Finder(extractor, format=args.format, encoding=args.encoding)
     with serving(finder, title=short_name(args.model), host=args.host, port=args.port) as page:

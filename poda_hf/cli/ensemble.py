@@ -7,6 +7,9 @@ from pathlib import Path
 
 from poda_hf.errors import PodaError
 from poda_hf.voting import VOTINGS
+lazy from poda_hf.cards.model_card import save_card
+lazy from poda_hf.models.checkpoint import holds_model, replacing_model
+lazy from poda_hf.models.committee import write_committee
 
 logger = logging.getLogger(__name__)
 
@@ -17,11 +20,6 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     parser.add_argument("--voting", choices=VOTINGS, default="hard", help="default: %(default)s")
     parser.add_argument("--overwrite_output_dir", action="store_true", help="replace a model that is there")
     args = parser.parse_args(argv)
-
-    # Imported late, so that --help does not wait for transformers.
-    from poda_hf.cards.model_card import save_card
-    from poda_hf.models.checkpoint import holds_model, replacing_model
-    from poda_hf.models.committee import write_committee
 
     if missing := [path for path in args.models if not path.is_dir()]:
         raise PodaError(f"{missing[0]} is not a folder")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from poda_hf.cli.inference import add_inference_options, is_main_process, load_model, sharing_work
 from poda_hf.cli.results import add_result_options, open_report, show_results
 from poda_hf.readers import read_records
+lazy from poda_hf.extraction.streaming import predict_records
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
@@ -15,8 +16,6 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
 
     gold = list(read_records(args.file, format=args.format, encoding=args.encoding))
     with open_report(args.report if is_main_process() else None, args.file) as page:
-        from poda_hf.extraction.streaming import predict_records  # Late, as it imports torch.
-
         with sharing_work(args):
             extractor = load_model(args)
             # At 0, one pass serves both the chosen threshold and the report's curve.

@@ -4,15 +4,17 @@ import argparse
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+
+lazy import torch.distributed
 
 from poda_hf.cli.options import add_input_options
 from poda_hf.errors import PodaError
 from poda_hf.spans import Record
 from poda_hf.voting import VOTINGS
-
-if TYPE_CHECKING:
-    from poda_hf.extraction.base import Extractor
+lazy from poda_hf.extraction.base import Extractor
+lazy from poda_hf.extraction.loading import load_extractor
+lazy from poda_hf.extraction.streaming import predict_records
+lazy from poda_hf.models.hardware import use_all_cores
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -38,14 +40,11 @@ def is_main_process() -> bool:
     return os.environ.get("RANK", "0") == "0"
 
 
-def load_model(args: argparse.Namespace) -> "Extractor":
+def load_model(args: argparse.Namespace) -> Extractor:
     """Its `config.threshold` is that of --threshold, if given."""
     # oneDNN keeps a compiled kernel for each of 1,024 shapes, so memory would creep up over a long input.
     for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(cache, "64")
-    # Imported late, so that --help and a bad file do not wait for torch.
-    from poda_hf.extraction.loading import load_extractor
-    from poda_hf.models.hardware import use_all_cores
 
     use_all_cores()
     extractor = load_extractor(
@@ -63,7 +62,6 @@ def load_model(args: argparse.Namespace) -> "Extractor":
 @contextmanager
 def sharing_work(args: argparse.Namespace) -> Iterator[None]:
     """Within this, the processes of `accelerate launch` share the work of `predict_records`."""
-    import torch.distributed
 
     launched = int(os.environ.get("WORLD_SIZE", 1)) > 1
     if launched and args.file == "-":
@@ -79,7 +77,6 @@ def sharing_work(args: argparse.Namespace) -> Iterator[None]:
 
 
 def predictions(args: argparse.Namespace, records: Iterable[Record]) -> Iterator[Record]:
-    from poda_hf.extraction.streaming import predict_records
 
     with sharing_work(args):
         yield from predict_records(load_model(args), records)

@@ -7,6 +7,7 @@ from pathlib import Path
 from poda_hf.cli.uploading import add_upload_options, destination_of, print_staged
 from poda_hf.errors import PodaError
 from poda_hf.hub.staging import staging_folder
+lazy from poda_hf.hub.model import push_model, stage_model
 
 
 def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
@@ -26,8 +27,6 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     if not args.model.is_dir():
         raise PodaError(f"{args.model} is not a folder")
     destination = destination_of(args, "model")
-
-    from poda_hf.hub.model import push_model, stage_model  # Late, so that --help does not wait for torch.
 
     options = {"adapter_only": args.adapter_only, "sentences": args.widget_text}
     if args.dry_run:

@@ -11,6 +11,9 @@ from poda_hf.readers import read_records
 from poda_hf.reports.highlight import highlighted
 from poda_hf.reports.scores import print_scores
 from poda_hf.scoring import score
+lazy from poda_hf.cli import train
+lazy from poda_hf.extraction.loading import load_extractor
+lazy from poda_hf.extraction.streaming import predict_records
 
 SAMPLE = Path(__file__).parents[1] / "sample"
 _SHOWN = 10
@@ -20,11 +23,6 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     parser.epilog = "Other flags are passed to `poda train`."
     parser.add_argument("--output_dir", default="runs/quickstart", help="default: %(default)s")
     args, training_flags = parser.parse_known_args(argv)
-
-    # Imported late, so that --help does not wait for torch.
-    from poda_hf.cli import train
-    from poda_hf.extraction.loading import load_extractor
-    from poda_hf.extraction.streaming import predict_records
 
     flags = ["--train_file", str(SAMPLE / "train.jsonl"), "--output_dir", args.output_dir]
     train.main(parser, [*flags, "--max_steps", "100", "--save_strategy", "no", *training_flags])

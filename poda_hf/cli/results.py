@@ -13,6 +13,7 @@ from poda_hf.files import open_output
 from poda_hf.reports.scores import print_scores
 from poda_hf.scoring import above, score
 from poda_hf.spans import Entity, Record
+lazy from poda_hf.reports.page import render_report
 
 logger = logging.getLogger(__name__)
 
@@ -51,8 +52,6 @@ def show_results(
     texts, references = ([record[key] for record in gold] for key in ("text", "entities"))
     print_scores(score(predicted, references, texts=texts, io=args.io), as_json=args.json)
     if page:
-        from poda_hf.reports.page import render_report  # numpy and Jinja would slow every start.
-
         title = " on ".join(map(short_name, names))
         page.write(render_report(gold, candidates, title=title, threshold=threshold, io=args.io))
 

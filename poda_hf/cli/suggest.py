@@ -8,6 +8,9 @@ from poda_hf.cli.numbers import at_least
 from poda_hf.cli.options import protect_inputs
 from poda_hf.files import open_output
 from poda_hf.readers import read_records
+lazy from poda_hf.studies.suggest import suggest
+lazy from poda_hf.studies.suggest.export import write_suggestions
+lazy from poda_hf.studies.suggest.pool import sample_pool, sentences
 
 POOL = 2000
 
@@ -39,11 +42,6 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     parser.add_argument("--output", metavar="FILE", help="where to write (default: standard output)")
     args = parser.parse_args(argv)
     protect_inputs("--output", args.output, args.file, *args.exclude)
-
-    # Imported late, so that --help does not wait for torch.
-    from poda_hf.studies.suggest import suggest
-    from poda_hf.studies.suggest.export import write_suggestions
-    from poda_hf.studies.suggest.pool import sample_pool, sentences
 
     done = (record for name in args.exclude for record in read_records(name, labelled=False))
     labelled = [sentence["text"] for sentence in sentences(done)]

@@ -8,6 +8,12 @@ from pathlib import Path
 
 from poda_hf.errors import PodaError
 from poda_hf.files import open_output
+lazy from poda_hf.studies.sweep import plots, tables
+lazy from poda_hf.studies.sweep.recipe import read_sweep
+lazy from poda_hf.studies.sweep.results import Results
+lazy from poda_hf.studies.sweep.running import Sweep
+lazy from poda_hf.studies.sweep.selection import select
+lazy from poda_hf.trainers.settings import parse_flags
 
 logger = logging.getLogger(__name__)
 
@@ -38,14 +44,6 @@ def main(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     args, training_flags = parser.parse_known_args(argv)
     if not args.recipe.is_file():
         raise PodaError(f"{args.recipe} is not a file")
-
-    # Imported late, so that --help does not wait for torch.
-    from poda_hf.studies.sweep import plots, tables
-    from poda_hf.studies.sweep.recipe import read_sweep
-    from poda_hf.studies.sweep.results import Results
-    from poda_hf.studies.sweep.running import Sweep
-    from poda_hf.studies.sweep.selection import select
-    from poda_hf.trainers.settings import parse_flags
 
     recipe = read_sweep(args.recipe, parse_flags(training_flags))
     runs = select(

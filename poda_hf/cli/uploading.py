@@ -2,12 +2,9 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from poda_hf.hub.staging import files_in
-
-if TYPE_CHECKING:
-    from poda_hf.hub.repos import Destination
+lazy from poda_hf.hub.repos import Destination
 
 
 def add_upload_options(parser: argparse.ArgumentParser) -> None:
@@ -19,8 +16,7 @@ def add_upload_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def destination_of(args: argparse.Namespace, repo_type: str) -> "Destination":
-    from poda_hf.hub.repos import Destination  # Here, so that help does not wait for the Hub's client.
+def destination_of(args: argparse.Namespace, repo_type: str) -> Destination:
 
     return Destination(args.repo, public=args.public, revision=args.revision, repo_type=repo_type)
 

@@ -1,6 +1,7 @@
 """Several models that vote, as one extractor."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import islice
 from pathlib import Path
 
@@ -86,5 +87,5 @@ class CommitteeExtractor(Extractor):
 
 
 def _averaged(scores: Sequence[UnitScores]) -> UnitScores:
-    total = np.logaddexp.reduce([score.log_probabilities for score in scores])
+    total = reduce(np.logaddexp, (score.log_probabilities for score in scores))
     return UnitScores(scores[0].units, total - np.float32(np.log(len(scores))))

@@ -1,7 +1,6 @@
 """How far a score might move on another sample of the same kind of text."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from poda_hf.reports.outcomes import Grouping, Outcome
 
 RESAMPLES = 1000
 
-Intervals: TypeAlias = dict[str, tuple[float, float] | None]
+type Intervals = dict[str, tuple[float, float] | None]
 """Of `precision`, `recall` and `f1`. None where resampling tells nothing."""
 
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from poda_hf.scoring import pieces_of
 from poda_hf.spans import Entity, overlapping_groups
 
 MISTAKES = ("missed", "spurious", "wrong boundary", "wrong type")
 
-Grouping: TypeAlias = Callable[[int, Entity], Any]
+type Grouping = Callable[[int, Entity], Any]
 """Names an entity's group, given its row and itself."""
 
 

@@ -85,7 +85,7 @@ class PodaCollator(Collator):
                 "PodaCollator needs each row's `text` and `entities`; "
                 "under a stock trainer, set remove_unused_columns=False"
             )
-        return self.pad(list(map(self.example, records, self._draw(records))))
+        return self.pad(list(map(self.example, records, self._draw(records), strict=True)))
 
     def example(self, record: Mapping[str, Any], order: Order) -> tuple[Tokens, Tokens]:
         sentence = self.format.sentence(record["text"])

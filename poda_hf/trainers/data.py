@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+lazy from datasets import load_dataset
+
 from poda_hf.errors import PodaError
 from poda_hf.readers import read_dataset, read_records
 from poda_hf.spans import Record
@@ -33,7 +35,6 @@ def load_unlabeled(run: RunArguments) -> Iterator[Record] | None:
 
 
 def load_split(run: RunArguments, split: str) -> list[Record]:
-    from datasets import load_dataset  # Slow to import, and runs on files do without it.
 
     try:
         rows = load_dataset(run.dataset_name, run.dataset_config_name, split=split)

@@ -9,6 +9,7 @@ from poda_hf.errors import PodaError
 from poda_hf.language import Language, language_of
 from poda_hf.spans import Record
 from poda_hf.trainers.methods import METHODS
+lazy from poda_hf.models.backbones import load_model_config
 
 logger = logging.getLogger(__name__)
 
@@ -53,7 +54,6 @@ def default_members(records: Sequence[Record]) -> dict[str, dict[str, Any]]:
 
 def _check_available(backbone: str, language: Language) -> None:
     """The user never named this model, so the message must say why it was wanted."""
-    from poda_hf.models.backbones import load_model_config  # `poda check` does without transformers.
 
     try:
         load_model_config(backbone)

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 import yaml
 from transformers import HfArgumentParser
@@ -17,7 +17,7 @@ from poda_hf.trainers.arguments import PodaTrainingArguments, option
 from poda_hf.trainers.methods import METHODS
 from poda_hf.voting import VOTINGS
 
-Settings: TypeAlias = dict[str, Any]
+type Settings = dict[str, Any]
 
 
 @dataclass

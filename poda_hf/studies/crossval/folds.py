@@ -3,7 +3,7 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from poda_hf.errors import PodaError
 from poda_hf.spans import Record
@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 DOCUMENT_FIELDS = ("doc_id", "doc_key", "docid", "document_id", "document", "doc")
 
-Group: TypeAlias = list[int]
+type Group = list[int]
 """The positions of a document's records, or of a text's copies."""
 
 

@@ -37,7 +37,7 @@ def choose(
     texts: Sequence[str], doubts: Sequence[Sequence[Doubt]], count: int, labelled: Sequence[str] = ()
 ) -> list[tuple[int, float]]:
     """Positions with their worth, the best first. Each choice lowers the worth of those that are like it."""
-    candidates = list(map(_Candidate, texts, doubts))
+    candidates = list(map(_Candidate, texts, doubts, strict=True))
     frequency = Counter(mention for one in candidates for mention in {q.mention for q in one.questions})
     taken = list(map(vocabulary, labelled))
     frames: list[frozenset[str]] = []

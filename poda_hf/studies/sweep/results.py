@@ -3,7 +3,7 @@
 import json
 import re
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import Any, TypeAlias
+from typing import Any
 
 from filelock import FileLock
 
@@ -11,7 +11,7 @@ from poda_hf.errors import PodaError
 from poda_hf.studies.provenance import digest
 from poda_hf.studies.sweep.recipe import Run
 
-Row: TypeAlias = dict[str, Any]
+type Row = dict[str, Any]
 
 ROW_FILE = "run.json"
 _REQUIRED = {"key", "data", "code", "finished", "scores"}

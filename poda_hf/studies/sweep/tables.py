@@ -100,7 +100,10 @@ def _table(title: str, head: Sequence[str], body: Sequence[Sequence[str]]) -> st
     rows = [[_escaped(text) for text in row] for row in (head, *body)]
     widths = [max(4, *map(len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
-    lines = (" | ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows)
+    lines = (
+        " | ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:], strict=True)])
+        for row in rows
+    )
     return f"### {_escaped(title)}\n\n" + "\n".join(f"| {line} |" for line in lines)
 
 
