@@ -230,7 +230,8 @@ def _read_tokens(source: Source, table: _Table) -> Iterator[Record]:
     token_column = (
         token_columns[0] if token_columns else find_token_column(rows, [*tag_columns, *sentence_columns])
     )
-    if token_column in (*tag_columns, *sentence_columns) or token_column in named(table.header, POS_NAME):
+    of_other_things = (*tag_columns, *sentence_columns, *named(table.header, POS_NAME))
+    if token_column in of_other_things or not any(row[token_column] for row in rows):
         raise PodaError(f"{source.name}: no column holds the tokens; name one 'word' or 'token'")
     if sentence_columns:
         sentences = split_by_column(sentences, sentence_columns)

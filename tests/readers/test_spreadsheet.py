@@ -63,6 +63,7 @@ def test_texts_to_predict_on_keep_their_other_columns(read):
         (CLEAN + '2,",O\n2,",O\n', "line 8: a cell runs over several lines"),
         (CLEAN + "2,won,\n", "line 8: this token has no tag"),
         ("Sentence #,POS,Tag\n1,NNP,B-PER\n1,VBD,O\n", "no column holds the tokens"),
+        ("Sentence #,Word,Tag\n1,,B-PER\n1,,O\n", "no column holds the tokens"),
         ("word,tag\nIda,NNP\nleft,VBD\n", "line 2: 'NNP' is not a tag"),
         ("word,tag\nIda,\nleft,\n", "no column holds tags"),
         ("text,label\nA fine film,positive\n", "line 2: 'label' should list entities"),
