@@ -110,13 +110,11 @@ def at_best_batch_size(
 
 
 def convert_for_ctranslate2(model: str, folder: str) -> dict[str, Any]:
-
     TransformersConverter(model).convert(folder, quantization="int8", force=True)
     return {}
 
 
 def ctranslate2_int8(args: argparse.Namespace, records: Sequence[Record], folder: str) -> dict[str, Any]:
-
     tokenizer = AutoTokenizer.from_pretrained(args.model)
     translator = Translator(folder, args.device, compute_type="int8", intra_threads=torch.get_num_threads())
 

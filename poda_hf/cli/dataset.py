@@ -38,7 +38,6 @@ def _add_push_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _push(args: argparse.Namespace) -> None:
-
     destination = destination_of(args, "dataset")
     if args.dry_run:
         with staging_folder(keep=True) as folder:
@@ -79,7 +78,6 @@ def _add_build_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _build(args: argparse.Namespace) -> None:
-
     given = {"train": args.train_file, "validation": args.eval_file, "test": args.test_file}
     files = {split: [path] for split, path in given.items() if path is not None}
     pair_flags = {name: getattr(args, name) for name in _PAIR_FLAGS if name in args}

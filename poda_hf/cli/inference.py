@@ -62,7 +62,6 @@ def load_model(args: argparse.Namespace) -> Extractor:
 @contextmanager
 def sharing_work(args: argparse.Namespace) -> Iterator[None]:
     """Within this, the processes of `accelerate launch` share the work of `predict_records`."""
-
     launched = int(os.environ.get("WORLD_SIZE", 1)) > 1
     if launched and args.file == "-":
         raise PodaError("several processes cannot share standard input; name a file")
@@ -77,7 +76,6 @@ def sharing_work(args: argparse.Namespace) -> Iterator[None]:
 
 
 def predictions(args: argparse.Namespace, records: Iterable[Record]) -> Iterator[Record]:
-
     with sharing_work(args):
         yield from predict_records(load_model(args), records)
 

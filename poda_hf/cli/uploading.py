@@ -17,7 +17,6 @@ def add_upload_options(parser: argparse.ArgumentParser) -> None:
 
 
 def destination_of(args: argparse.Namespace, repo_type: str) -> Destination:
-
     return Destination(args.repo, public=args.public, revision=args.revision, repo_type=repo_type)
 
 

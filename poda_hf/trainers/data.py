@@ -35,7 +35,6 @@ def load_unlabeled(run: RunArguments) -> Iterator[Record] | None:
 
 
 def load_split(run: RunArguments, split: str) -> list[Record]:
-
     try:
         rows = load_dataset(run.dataset_name, run.dataset_config_name, split=split)
     except (ValueError, OSError) as error:

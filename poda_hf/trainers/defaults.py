@@ -54,7 +54,6 @@ def default_members(records: Sequence[Record]) -> dict[str, dict[str, Any]]:
 
 def _check_available(backbone: str, language: Language) -> None:
     """The user never named this model, so the message must say why it was wanted."""
-
     try:
         load_model_config(backbone)
     except PodaError as error:
