@@ -1,5 +1,6 @@
 """Few-shot named entity recognition for Hugging Face."""
 
+import os
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,12 @@ __all__ = [
 ]
 
 METRIC_PATH = str(Path(__file__).parent / "metric" / "generative_ner.py")
+
+# Mirrors of the Hub advise a timeout of 1,500,000,000 seconds. httpcore2 2.19 waits for a connection
+# with epoll, which takes 2**31 milliseconds at most, so a download would end a run with OverflowError.
+_LONGEST_TIMEOUT = 2**31 // 1000
+if int(os.environ.get("HF_HUB_ETAG_TIMEOUT") or 0) > _LONGEST_TIMEOUT:
+    os.environ["HF_HUB_ETAG_TIMEOUT"] = str(_LONGEST_TIMEOUT)
 
 # Imported on first use: these need torch, which the commands that only read files must not wait for.
 _HOMES = {

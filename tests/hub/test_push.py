@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 import runpy
 import subprocess
@@ -202,3 +203,16 @@ def test_the_wheel_is_the_whole_package(tmp_path):
     assert subprocess.check_output([sys.executable, "-S", "-c", code, wheel], text=True).startswith(
         str(wheel)
     )
+
+
+def test_a_download_survives_the_timeout_that_mirrors_advise(models, hub, poda):
+    assert poda("push", models["tagger"], "ida/ner").code == 0
+    code = "import poda_hf, huggingface_hub as hub; print(hub.hf_hub_download('ida/ner', 'poda_config.json'))"
+    environment = os.environ | {
+        "HF_ENDPOINT": hub.url,
+        "HF_HUB_CACHE": constants.HF_HUB_CACHE,
+        "HF_HUB_DISABLE_TELEMETRY": "1",
+        "HF_HUB_ETAG_TIMEOUT": "1500000000",
+    }
+    downloaded = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+    assert Path(downloaded.strip()).read_bytes() == hub.repo("ida/ner").files()["poda_config.json"]
