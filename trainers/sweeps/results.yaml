@@ -11,8 +11,8 @@ methods:
       generator: {method: poda}
       roberta: {method: tagger}
       t5-encoder: {method: tagger, model_name_or_path: google-t5/t5-base, learning_rate: 1e-3}
-  paper's PODA: {config: ../poda_paper.yaml, save_steps: 500}
-  paper's plain T5: {config: ../poda_paper.yaml, num_orders: 0, use_instruction: false, save_steps: 500}
+  paper's PODA: {config: ../poda_paper.yaml, save_steps: 200}
+  paper's plain T5: {config: ../poda_paper.yaml, num_orders: 0, use_instruction: false, save_steps: 200}
   # The quick recipe's steps follow the number of sentences alone, so these four take as many.
   quick, 0 orders: {method: poda, num_orders: 0, use_instruction: false}
   quick, 1 order: {method: poda, num_orders: 1}
@@ -25,7 +25,8 @@ grids:
   - {corpora: conll, k: 10, methods: ["default, plain T5"]}
   - {corpora: conll, k: [20, 50], splits: 1, methods: default}
   - {corpora: mit_movie, k: [20, 50], splits: 1, methods: default}
-  - {corpora: conll, k: 5, splits: 1, methods: ["paper's plain T5", "paper's PODA"]}
+  # The third split has the fewest sentences, and so the fewest steps.
+  - {corpora: conll, k: 5, splits: 3, methods: ["paper's plain T5", "paper's PODA"]}
   - {corpora: conll, k: 10, methods: ["quick, 0 orders", "quick, 24 orders"]}
   - {corpora: conll, k: [5, 10], methods: default + unlabelled}
   - {corpora: [genia, mit_restaurant, wnut17], k: 10, splits: 1, methods: default}
