@@ -25,8 +25,11 @@ def has_fast_int8(device: torch.device) -> bool:
 
 def has_vnni() -> bool:
     """oneDNN can be held to an older instruction set, which then sums as an older CPU does."""
-    capped = os.environ.keys() & {"ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA"}
-    return not capped and (_cpu_has("avx512_vnni") or _cpu_has("avx_vnni"))
+    return not _onednn_cap() and (_cpu_has("avx512_vnni") or _cpu_has("avx_vnni"))
+
+
+def has_avx2_alone() -> bool:
+    return _onednn_cap() == "AVX2" or not (_cpu_has("avx512_f") or _cpu_has("avx_vnni"))
 
 
 def use_all_cores() -> None:
@@ -36,6 +39,10 @@ def use_all_cores() -> None:
         if hasattr(os, "sched_getaffinity"):
             cores = min(cores, len(os.sched_getaffinity(0)))
         torch.set_num_threads(max(cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), 1))
+
+
+def _onednn_cap() -> str:
+    return os.environ.get("ONEDNN_MAX_CPU_ISA", os.environ.get("DNNL_MAX_CPU_ISA", "")).upper()
 
 
 def _cpu_has(instructions: str) -> bool:

@@ -21,12 +21,8 @@ from tests.tiny import spans
 text = st.lists(
     st.sampled_from(["Ida", "left", "Leeds", ",", "Zbigniew", "a", "20mg"]), min_size=1, max_size=9
 ).map(" ".join)
-PRECISIONS = [
-    "bf16",
-    pytest.param(
-        "int8", marks=pytest.mark.skipif(not has_fast_int8(torch.device("cpu")), reason="needs AVX2")
-    ),
-]
+needs_int8 = pytest.mark.skipif(not has_fast_int8(torch.device("cpu")), reason="needs AVX2")
+PRECISIONS = ["bf16", pytest.param("int8", marks=needs_int8)]
 
 
 @cache
@@ -72,6 +68,17 @@ def test_packed_layers_are_close_and_do_not_depend_on_the_batch(precision):
     exact, packed = rows @ weight.T, linear(rows.to(dtype)).float()
     assert ((packed - exact).norm(dim=1) / exact.norm(dim=1)).max() < 0.03
     torch.testing.assert_close(linear(rows[:1].to(dtype)).float(), packed[:1], rtol=0.01, atol=1e-4)
+
+
+@needs_int8
+@pytest.mark.parametrize("count", [1, 9, 300])
+def test_the_int8_kernel_for_avx2_gives_the_same_numbers(monkeypatch, count):
+    torch.manual_seed(0)
+    weight, rows, products = torch.randn(100, 70), torch.randn(count, 70), []
+    for alone in (False, True):
+        monkeypatch.setattr("poda_hf.decoding.linear.has_avx2_alone", lambda alone=alone: alone)
+        products.append(make_linear(weight, "int8")(rows))
+    torch.testing.assert_close(*products, check_stride=count > 1)
 
 
 @pytest.mark.parametrize("precision", PRECISIONS)
