@@ -64,7 +64,7 @@ def read(source: Source) -> Iterator[Record]:
     token_column, tag_columns = _declared_columns(source, width) or _guessed_columns(rows, source)
     if len(sentences) == 1 and (sentence_columns := find_sentence_column(rows, tag_columns)):
         token_column = find_token_column(rows, [*tag_columns, *sentence_columns])
-        sentences = split_by_column(sentences, sentence_columns)
+        sentences = split_by_column(sentences, sentence_columns, source)
     elif token_column and all(row[0][:1].isdigit() for row in rows):
         _drop_ranges(sentences)
     tags = ", ".join(str(column + 1) for column in tag_columns) or "none"

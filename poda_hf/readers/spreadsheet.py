@@ -234,7 +234,7 @@ def _read_tokens(source: Source, table: _Table) -> Iterator[Record]:
     if token_column in of_other_things or not any(row[token_column] for row in rows):
         raise PodaError(f"{source.name}: no column holds the tokens; name one 'word' or 'token'")
     if sentence_columns:
-        sentences = split_by_column(sentences, sentence_columns)
+        sentences = split_by_column(sentences, sentence_columns, source)
     source.announce("a table of one token a row")
     yield from read_sentences([one for one in sentences if one.rows], token_column, tag_columns, source)
 

@@ -1,6 +1,7 @@
 """Which column of a table holds the tokens, which the tags, and which the sentence's number."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -17,6 +18,7 @@ SENTENCE_NAME = re.compile(r"(sent(ence)?|doc(ument)?)(id|idx|index|no|nr|num|nu
 _PHRASES = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP", "NC", "VC", "PC"}
 _NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
 _SENTENCE_NUMBER = re.compile(r"(?:\D{0,12}\d+(?:\.0)?)?")
+_MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "_"}
 
 Rows = Sequence[Sequence[str]]
 
@@ -77,12 +79,19 @@ def find_token_column(rows: Rows, taken: Sequence[int]) -> int:
     return free[0]
 
 
+def sentence_number(cell: str) -> str:
+    """R and pandas write a blank as NA or NaN, and an East Asian keyboard may type full-width digits."""
+    cell = unicodedata.normalize("NFKC", cell)
+    return "" if cell.lower() in _MISSING else cell
+
+
 def find_sentence_column(rows: Rows, taken: Sequence[int]) -> list[int]:
     """A first column of numbers that repeat or are left blank, as a token's own number never is."""
     if 0 in taken or len(rows[0]) < 3:
         return []
-    if not rows[0][0] or not all(_SENTENCE_NUMBER.fullmatch(row[0]) for row in rows):
+    numbers = [sentence_number(row[0]) for row in rows]
+    if not numbers[0] or not all(map(_SENTENCE_NUMBER.fullmatch, numbers)):
         return []
-    repeats = sum(row[0] in ("", above[0]) for above, row in pairwise(rows))
+    repeats = sum(number in ("", above) for above, number in pairwise(numbers))
     has_words = any(row[1] not in ("_", "-") for row in rows)
     return [0] if has_words and repeats >= len(rows) / 2 else []

@@ -1,7 +1,6 @@
 """Records from rows of one token each, whatever file they came from."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,9 +8,13 @@ from typing import Any
 
 from poda_hf.errors import PodaError
 from poda_hf.readers.reading import Reading
+from poda_hf.readers.table_layout import sentence_number
 from poda_hf.readers.tokens import as_entities, token_record
 from poda_hf.spans import Record
 from poda_hf.tags import TokenSpan, find_scheme, split_tag, tags_to_spans
+
+# Where each document numbers its sentences anew, 1, 2, 1 and 2, 1, 2 are no slips.
+_EARLY_NUMBER = re.compile(r"\D*0*[012](?:\.0)?")
 
 
 @dataclass
@@ -22,21 +25,32 @@ class Sentence:
     fields: dict[str, Any] = field(default_factory=dict)
 
 
-def split_by_column(blocks: Sequence[Sentence], columns: Sequence[int]) -> list[Sentence]:
+def split_by_column(blocks: Sequence[Sentence], columns: Sequence[int], reading: Reading) -> list[Sentence]:
     """A sentence starts where its number changes. A blank cell continues the one above."""
     sentences: list[Sentence] = []
-    current = [""] * len(columns)
+    earlier = current = [""] * len(columns)
     for block in blocks:
         for row, number in zip(block.rows, block.numbers, strict=True):
-            # With an East Asian keyboard, the same number may be typed in full-width digits.
-            cells = (unicodedata.normalize("NFKC", row[column]) for column in columns)
+            cells = (sentence_number(row[column]) for column in columns)
             key = [cell or above for cell, above in zip(cells, current, strict=True)]
             if key != current or not sentences:
+                if sentences and len(sentences[-1].rows) == 1:
+                    _check_lone_row(earlier, current, key, reading.line(sentences[-1].numbers[0]))
                 sentences.append(Sentence())
-            current = key
+                earlier, current = current, key
             sentences[-1].rows.append(row)
             sentences[-1].numbers.append(number)
     return sentences
+
+
+def _check_lone_row(above: list[str], own: list[str], below: list[str], place: str) -> None:
+    """From the numbers around it: is this a sentence of one token, or a slip that cuts one?"""
+    if not any(own):
+        raise PodaError(f"{place}: the first row has no sentence number")
+    if above == below and not all(map(_EARLY_NUMBER.fullmatch, own + below)):
+        raise PodaError(
+            f"{place}: this row is of sentence {' '.join(own)!r}, but those around it of {' '.join(below)!r}"
+        )
 
 
 def read_sentences(

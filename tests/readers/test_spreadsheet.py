@@ -23,6 +23,9 @@ TABS = 'token\tner\nRenée\tB-PER\n,\tO\nNA\tB-ORG\n\t\n007\tO\n"\tO\nMálaga\tB
         CLEAN.replace("Word,Tag", " WORD , tag"),
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("1,NA", "\N{FULLWIDTH DIGIT ONE},NA"),
+        CLEAN.replace("1,NA", "n/a,NA"),
+        SEMICOLONS.replace("\n;", "\nNA;"),
+        SEMICOLONS.replace("\n;", "\nNaN;").partition("\n")[2],
         CLEAN.replace("2,007", "Sentence #,Word,Tag\n2,007"),
         CLEAN.replace("Sentence #,Word,Tag", "Satz,Wort,Etikett"),
         CLEAN.replace("Sentence #,Word,Tag\n", ""),
@@ -34,6 +37,22 @@ def test_one_token_a_row(read, mentions, content, name):
     records = read(content, name)
     assert [record["tokens"] for record in records] == [["Renée", ",", "NA"], ["007", '"', "Málaga"]]
     assert mentions(records) == [[("Renée", "PER"), ("NA", "ORG")], [("Málaga", "LOC")]]
+
+
+@pytest.mark.parametrize("slip", ["11", "see note"])
+def test_one_odd_number_amid_a_sentence_is_refused(read, slip):
+    with pytest.raises(PodaError, match=f"3: this row is of sentence '{slip}', but .* of '1'"):
+        read(CLEAN.replace('1,",",O', f'{slip},",",O'), "data.csv")
+
+
+def test_a_first_row_that_lost_its_number_is_refused(read):
+    with pytest.raises(PodaError, match="2: the first row has no sentence number"):
+        read(CLEAN.replace("1,Renée", "NaN,Renée"), "data.csv")
+
+
+def test_numbers_may_start_again_beside_a_sentence_of_one_word(read):
+    records = read("sentence,word,tag\n1,Ida,B-PER\n1,left,O\n2,Why,O\n1,Tom,B-PER\n1,came,O\n", "data.csv")
+    assert [record["text"] for record in records] == ["Ida left", "Why", "Tom came"]
 
 
 def test_parts_of_speech_under_tag_are_not_entities(read, mentions):
