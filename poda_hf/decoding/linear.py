@@ -40,6 +40,7 @@ def attention_dtype(precision: str) -> torch.dtype:
 
 def make_linear(weight: torch.Tensor, precision: str, *, nonnegative: bool = False) -> Linear:
     """`weight` is [out, in]. The result maps [rows, in] to [rows, out], both in `activation_dtype`."""
+    weight = weight.contiguous()  # Training may have left it transposed.
     if precision == "int8":
         return _int8(weight.float(), nonnegative)
     if precision == "fp32":
