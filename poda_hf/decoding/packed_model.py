@@ -43,4 +43,6 @@ def packed_model(model: Any, precision: str) -> Any:
 
 
 def _packs(module: nn.Module, precision: str) -> bool:
-    return precision != "fp32" and type(module) is nn.Linear and module.out_features >= _LEAST_PACKED_WIDTH
+    return (
+        precision != "fp32" and isinstance(module, nn.Linear) and module.out_features >= _LEAST_PACKED_WIDTH
+    )

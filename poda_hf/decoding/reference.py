@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from poda_hf.decoding.batching import batches_by_length
-from poda_hf.decoding.choice import Target, choose
+from poda_hf.decoding.choice import FREE_TOKENS_PER_SOURCE_TOKEN, Target, choose
 from poda_hf.errors import PodaError
 
 _BATCH_TOKENS = 2048
@@ -61,8 +61,7 @@ class ReferenceDecoder:
             generated = self.model.generate(
                 input_ids=input_ids,
                 attention_mask=mask,
-                # The stock limit is 20 tokens; this one holds a target in which every token is an entity.
-                max_length=min(8 * input_ids.shape[1], self._longest_target),
+                max_length=min(FREE_TOKENS_PER_SOURCE_TOKEN * input_ids.shape[1], self._longest_target),
                 # A backbone's own settings suit summaries: BART's forbid a repeated `, LOC)`.
                 num_beams=1,
                 do_sample=False,

@@ -5,8 +5,6 @@ from functools import cached_property
 from typing import Any
 
 from poda_hf.decoding import make_decoder
-from poda_hf.decoding.packed_model import packed_model
-from poda_hf.decoding.reference import ReferenceDecoder
 from poda_hf.extraction.base import Extractor, Progress
 from poda_hf.models.config import PodaConfig, TemplateFreeConfig
 from poda_hf.spans import Entity
@@ -69,8 +67,8 @@ class PodaExtractor(_Generator):
         ]
 
     @cached_property
-    def _free_decoder(self) -> ReferenceDecoder:
-        return ReferenceDecoder(packed_model(self.model, self._precision))
+    def _free_decoder(self) -> Any:
+        return make_decoder(self.model, self._precision, free=True)
 
 
 class PointerExtractor(PodaExtractor):

@@ -43,7 +43,7 @@ from poda_hf.trainers.defaults import default_backbone
 from poda_hf.trainers.examples import EveryInstruction, training_records
 from poda_hf.trainers.methods import METHODS, scarcity
 from poda_hf.trainers.publishing import checked_destination, destination_of, facts_of
-from poda_hf.trainers.sparsity import MatchOptimizerLayout, skip_silent_neurons
+from poda_hf.trainers.sparsity import FusedOptimizerLayout, skip_silent_neurons
 from poda_hf.windows import split_record
 
 logger = logging.getLogger(__name__)
@@ -122,7 +122,7 @@ class SpanTrainer(Trainer):
         )
         if args.device.type == "cpu" and not args.bf16:
             skip_silent_neurons(self.model)
-        self.add_callback(MatchOptimizerLayout)
+        self.add_callback(FusedOptimizerLayout)
         self.add_callback(examples)
         self.model_accepts_loss_kwargs = True  # Has the trainer count target tokens for compute_loss.
 

@@ -28,18 +28,36 @@ def skip_silent_neurons(model: nn.Module) -> None:
             down.weight.data = down.weight.data.T.contiguous().T  # Each neuron's weights side by side.
 
 
-class MatchOptimizerLayout(TrainerCallback):
-    """A run may resume with its weights laid out otherwise, and fused AdamW takes no notice of strides."""
+class FusedOptimizerLayout(TrainerCallback):
+    """Suits fused AdamW, which reads memory in order whatever the strides, to transposed weights."""
 
     def on_train_begin(self, *_: Any, optimizer: Any = None, **__: Any) -> None:
+        """A run may resume with its weights laid out otherwise than its saved state."""
         for weight, state in optimizer.state.items():
             for name, value in state.items():
-                if (
-                    torch.is_tensor(value)
-                    and value.shape == weight.shape
-                    and value.stride() != weight.stride()
-                ):
+                if getattr(value, "shape", None) == weight.shape and value.stride() != weight.stride():
                     state[name] = torch.empty_like(weight, dtype=value.dtype).copy_(value)
+
+    def on_pre_optimizer_step(self, *_: Any, optimizer: Any = None, **__: Any) -> None:
+        """It is three times as quick on tensors that it takes for contiguous."""
+        self._turned = [
+            weight
+            for group in optimizer.param_groups
+            for weight in group["params"]
+            if group.get("fused")
+            and weight.grad is not None
+            and weight.dim() == 2
+            and not weight.is_contiguous()
+        ]
+        self._turn(optimizer)
+
+    def on_optimizer_step(self, *_: Any, optimizer: Any = None, **__: Any) -> None:
+        self._turn(optimizer)
+
+    def _turn(self, optimizer: Any) -> None:
+        for weight in self._turned:
+            for tensor in (weight, weight.grad, *optimizer.state[weight].values()):
+                tensor.data = tensor.data.t()
 
 
 class _Firing:

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from poda_hf.decoding.fast import FastDecoder
+from poda_hf.decoding.free import FreeDecoder
 from poda_hf.decoding.linear import activation_dtype, make_linear
 from poda_hf.decoding.packed_model import packed_model
 from poda_hf.decoding.reference import ReferenceDecoder
@@ -50,6 +51,14 @@ def test_the_fast_decoder_equals_the_reference(backbone, tokenizer, name, texts,
     ):
         assert spans(ours) == spans(reference)
         assert [e["score"] for e in ours] == pytest.approx([e["score"] for e in reference], rel=1e-3)
+
+
+@pytest.mark.parametrize("name", ["t5", "flan", "mt5"])
+def test_free_generation_equals_stock_generation(backbone, name):
+    model, sources = model_in(backbone(name)), [[40, 50, 1], [7, 1], [900, 31, 12, 88, 1]]
+    stock = [ReferenceDecoder(model).generate([source])[0] for source in sources]
+    assert FreeDecoder(model, "fp32").generate(sources) == stock
+    assert list(map(len, stock)) == [23, 15, 39]  # They never end, and so are cut.
 
 
 def test_random_weights_write_enough_to_compare(backbone, tokenizer):
