@@ -16,7 +16,7 @@ from transformers import TrainerCallback
 _DENSEST = 0.1  # With more neurons firing, as in an untrained model, dense products are quicker.
 
 
-def skip_silent_neurons(model: nn.Module) -> None:
+def skip_silent_neurons(model: Any) -> None:
     """The model still predicts and saves as it did."""
     for block in model.modules():
         if not (hasattr(block, "wi") and isinstance(getattr(block, "act", None), nn.ReLU)):
@@ -100,7 +100,7 @@ class _ProductBeforeRelu(torch.autograd.Function):
         return F.linear(states, weight)
 
     @staticmethod
-    def backward(ctx: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor | None]:  # type: ignore[override]
+    def backward(ctx: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor | None]:
         states, weight = ctx.saved_tensors
         gradient, by_token = gradient.flatten(0, -2), states.flatten(0, -2)
         firing = _Firing.if_few(gradient)
