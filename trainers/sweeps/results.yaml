@@ -1,6 +1,5 @@
 # This project's own results, on whole test sets. The grids run in this order, the most important first.
 evaluate_on: test
-plot_against: num_orders
 
 methods:
   default: {}
