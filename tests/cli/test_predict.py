@@ -33,7 +33,7 @@ def test_evaluate(poda, trained, tmp_path):
 def test_a_real_backbone_learns_from_the_sample(poda, tmp_path):
     from poda_hf.cli.quickstart import SAMPLE
 
-    settings = ["--model_name_or_path", "google-t5/t5-small", "--max_steps", "120", "--learning_rate", "3e-3"]
+    settings = ["--model_name_or_path", "google-t5/t5-small", "--max_steps", "50", "--learning_rate", "3e-3"]
     done = poda("quickstart", "--output_dir", tmp_path, *settings)
     assert done.code == 0 and " PER]" in done.out and "micro" in done.out
     assert json.loads(poda("evaluate", tmp_path, SAMPLE / "test.jsonl", "--json").out)["f1"] > 0.4
